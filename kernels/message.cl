@@ -1,0 +1,55 @@
+// How a hash kernel finds its message and stores its digest. One entry point serves alone and as a stage of a chain.
+//
+//   MESSAGE_BYTES  every message has this length, a multiple of 16, and there is no `lengths` argument;
+//                  without it, messages lie in slots of 1,024 bytes
+//   DIGEST_BYTES   digests are cut to this length, a multiple of 16
+#ifndef MESSAGE_CL
+#define MESSAGE_CL
+#include "common.cl"
+
+typedef struct {
+    global const uint2 *slot;
+    uint length; // in bytes
+} Message;
+
+#ifdef MESSAGE_BYTES
+#define HASH_ARGUMENTS global const uint2 *messages, global uint4 *digests
+#define MESSAGE_OF(item) {messages + (item) * (MESSAGE_BYTES / 8), MESSAGE_BYTES}
+#else
+#define HASH_ARGUMENTS global const uint2 *messages, global const uint *lengths, global uint4 *digests
+#define MESSAGE_OF(item) {messages + (item) * (1024 / 8), lengths[item]}
+#endif
+
+// `word` with only its first `left` bytes, then `marker`, then zeros.
+FUNCTION uint end_word(uint word, int left, uint marker) {
+    if (left >= 4) return word;
+    return left < 0 ? 0 : (word & ((1u << 8 * left) - 1)) | marker << 8 * left;
+}
+
+// The two little-endian words at byte `at`, a multiple of 8, of the message followed by `marker` and endless zeros.
+FUNCTION uint2 read_pair(Message message, uint at, uint marker) {
+    int left = (int)message.length - (int)at;
+    uint2 pair = (uint2)(0);
+    if (left > 0) pair = message.slot[at / 8];
+    return (uint2)(end_word(pair.x, left, marker), end_word(pair.y, left - 4, marker));
+}
+
+// The same for an even `count` of words.
+FUNCTION void read_words(Message message, uint at, uint marker, uint *words, uint count) {
+    UNROLLED for (uint i = 0; i < count; i += 2) {
+        uint2 pair = read_pair(message, at + 4 * i, marker);
+        words[i] = pair.x;
+        words[i + 1] = pair.y;
+    }
+}
+
+// Stores a digest of `count` little-endian words.
+FUNCTION void write_digest(global uint4 *digests, size_t item, const uint *words, uint count) {
+#ifdef DIGEST_BYTES
+    count = DIGEST_BYTES / 4;
+#endif
+    UNROLLED for (uint i = 0; i < count; i += 4)
+        digests[item * (count / 4) + i / 4] = (uint4)(words[i], words[i + 1], words[i + 2], words[i + 3]);
+}
+
+#endif
