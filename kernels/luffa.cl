@@ -50,7 +50,7 @@ FUNCTION uint4 tweak(uint4 a, uint j) {
     return (uint4)(rotl32(a.s0, j), rotl32(a.s1, j), rotl32(a.s2, j), rotl32(a.s3, j));
 }
 
-// The S-box 13 14 0 1 5 10 7 6 11 3 9 12 15 8 2 4 on 32 crumbs at once. Each line has three inputs, which makes it one
+// The S-box 13 14 0 1 5 10 7 6 11 3 9 12 15 8 2 4 on 32 crumbs at once. Each line has three inputs, so it can be one
 // instruction on recent GPUs.
 FUNCTION uint4 sub_crumb(uint4 a) {
     uint p = (a.s0 | a.s1) ^ a.s3;
