@@ -37,7 +37,8 @@ impl Name {
         // What is left of `Kärnvik` in any code page.
         others.extend(name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|run| run.len() > 4).map(Into::into));
         // A Windows short name, up to its number.
-        others.extend(parts.concat().get(..6).map(|start| format!("{start}~")));
+        others
+            .extend(parts.concat().get(..7).filter(|start| start.is_ascii()).map(|start| format!("{}~", &start[..6])));
         let login = name.rsplit('\\').next().and_then(|name| name.split('@').next()).unwrap_or(name);
         Self::all(Kind::User, &[name, login], &others)
     }
@@ -69,7 +70,8 @@ impl Name {
     /// Whether this occurrence is the name, whatever the text around it says.
     pub fn is_certain(&self, view: &View, range: &Range<usize>) -> bool {
         // Digits continue a digest or a number.
-        let joins = |c: char| (c.is_alphabetic() && !is_unspaced(c)) || (c.is_ascii_digit() && is_hex(&self.folded));
+        let numeric = is_hex(&self.folded) || self.folded.ends_with(|c: char| c.is_ascii_digit());
+        let joins = |c: char| (c.is_alphabetic() && !is_unspaced(c)) || (c.is_ascii_digit() && numeric);
         let before = &view.cased[..range.start];
         let after_escape = [r"\n", r"\r", r"\t"].iter().any(|escape| before.ends_with(escape));
         match self.reach {

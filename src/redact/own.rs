@@ -151,9 +151,7 @@ impl Place<'_> {
         let named = self.before.ends_with('@') && (user.is_some() || self.before.ends_with(">@"))
             || self.is_labelled(HOST_LABELS)
             || in_uname && self.view.folded[full_end..].strip_prefix(' ').is_some_and(starts_with_release)
-            || self.view.cased[..start].ends_with(r"\\")
-                && !self.before.trim_end_matches('/').ends_with(|c: char| c.is_alphanumeric() || ":>)%".contains(c))
-                && self.after().starts_with('/')
+            || self.is_server()
             || top.is_some_and(|top| among(LOCAL_DOMAINS, top));
         let named = named && starts && (full_end == end || top.is_some());
         if named || self.is_certain() {
@@ -181,6 +179,12 @@ impl Place<'_> {
         let is_label =
             |label: &&str| lead.strip_suffix(label).is_some_and(|lead| !lead.ends_with(char::is_alphanumeric));
         !gap.is_empty() && !gap.ends_with('/') && !self.after().starts_with(['(', '[']) && labels.iter().any(is_label)
+    }
+
+    /// `\\rig\share`, but not an escaped separator in the middle of a path.
+    fn is_server(&self) -> bool {
+        let in_path = self.before.trim_end_matches('/').ends_with(|c: char| c.is_alphanumeric() || ":>)%".contains(c));
+        self.view.cased[..self.range.start].ends_with(r"\\") && !in_path && self.after().starts_with('/')
     }
 
     /// `~max/`; without the slash it is C's complement.
@@ -233,14 +237,15 @@ impl Place<'_> {
         let domain = trailing_name(lead);
         let end = self.range.start - (self.before.len() - lead.len());
         let range = end - domain.len()..end;
+        let cased = &self.view.cased[range.clone()];
+        let is_telling = self.is_certain() || cased.starts_with(char::is_uppercase);
         let found = self.view.cased[end..].starts_with('\\')
             && domain.len() > 1
             && domain.starts_with(char::is_alphabetic)
             && !lead[..lead.len() - domain.len()].ends_with(['/', '%', '$'])
             && self.is_whole()
             && !self.after().starts_with('/')
-            && (!self.view.cased[range.clone()].contains(char::is_lowercase)
-                || self.is_certain() && !words::is_ordinary(domain));
+            && (!cased.contains(char::is_lowercase) || is_telling && !words::is_ordinary(domain));
         found.then_some(range)
     }
 }

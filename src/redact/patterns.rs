@@ -6,7 +6,7 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::{
     Kind, Span,
-    view::View,
+    view::{View, fold},
     words::{self, among},
 };
 
@@ -31,7 +31,7 @@ const fn rule(hints: &'static [&'static str], pattern: &'static str, kinds: &'st
 
 const RULES: &[Rule] = &[
     Rule {
-        keep: |address| address.rsplit('.').next().is_some_and(words::is_extension),
+        keep: |address| fold(address).rsplit('.').next().is_some_and(words::is_extension),
         ..rule(&["@"], r"((?:{name}|[+%]|\b'\b)+@{name}+\.[a-z\x80-\xff]{2,})(?:\b|$|[\s>])", &[Kind::Email])
     },
     // Shell prompts and remote paths.
@@ -49,7 +49,11 @@ const RULES: &[Rule] = &[
         &[Kind::Host],
     ),
     Rule { keep: |found| found.contains("=0("), ..rule(&["id="], r"\b[ug]id=[0-9]+\(([^()<>\s]+)\)", &[Kind::User]) },
-    rule(&["~"], r"{start}~([a-z]{name}{2,})/[a-z.]", &[Kind::User]),
+    // A shell's shorthand for a home, unless it reads as C's complement and a division.
+    Rule {
+        keep: |found| found.split(['~', '/']).nth(1).is_some_and(words::is_ordinary),
+        ..rule(&["~"], r"{start}~([a-z]{name}{2,})/[a-z.]", &[Kind::User])
+    },
     // Synchronised folders carry the employer's name.
     rule(&["onedrive"], r#"onedrive(?: - |-)([^/"<>:;\n]*[^/"<>:;'\s])"#, &[Kind::Organisation]),
     rule(&["dropbox ("], r"dropbox \(([^/()<>\n]+)\)", &[Kind::Organisation]),
@@ -62,7 +66,10 @@ const RULES: &[Rule] = &[
         keep: |found| !found.contains(|c: char| c.is_ascii_digit()),
         ..rule(
             &["uid", "unique", "serial", "machine"],
-            r#"(?:(?:[ulg]uid|unique[ _]?id|machine[ _-]id)(?:_khr|_amd|_nv)?|serial[ _]?(?:number|no\.?|:))["']?[ \t]*[:=]?[ \t]*["']?(?:gpu-)?([a-z0-9][a-z0-9:-]{4,}[a-z0-9])"#,
+            concat!(
+                r"(?:(?:[ulg]uid|unique[ _]?id|machine[ _-]id)(?:_khr|_amd|_nv)?|serial[ _]?(?:number|no\.?|:))",
+                r#"["']?[ \t]*[:=]?[ \t]*["']?(?:gpu-)?([a-z0-9][a-z0-9:-]{4,}[a-z0-9])"#,
+            ),
             &[Kind::Id],
         )
     },
@@ -77,7 +84,7 @@ pub fn find(view: &View, spans: &mut Vec<Span>) {
             continue;
         }
         for groups in compiled.get_or_init(|| compile(rule.pattern)).captures_iter(text.as_bytes()) {
-            if (rule.keep)(&text[groups.get_match().range()]) {
+            if (rule.keep)(&view.cased[groups.get_match().range()]) {
                 continue;
             }
             let found = groups.iter().skip(1).flatten().zip(rule.kinds).filter(|(group, _)| !group.is_empty());
@@ -102,10 +109,12 @@ pub fn is_symbol_version(text: &str) -> bool {
 }
 
 /// A doubled separator or a comment before an ordinary folder, or this machine itself.
-fn is_local_server(found: &str) -> bool {
+fn is_local_server(cased: &str) -> bool {
+    let found = fold(cased);
     let path = found.trim_end_matches('/');
     let (lead, server) = path.rsplit_once('/').unwrap_or_default();
     let (opening, closing) = (lead.len() - lead.trim_end_matches('/').len() + 1, found.len() - path.len());
     among("dev etc home lib localhost mnt opt tmp users usr var wsl.localhost", server)
+        || words::is_ordinary(server) && !cased.contains('\\')
         || opening <= closing && !found.starts_with("/unc/")
 }

@@ -1,6 +1,6 @@
 //! Finds anyone's profile folder by the shape of its path.
 
-use std::ops::Range;
+use std::{collections::HashSet, ops::Range};
 
 use super::{
     Kind, Span,
@@ -28,17 +28,21 @@ const PROFILE_MARKS: &[&str] = &["appdata", "local settings", "locals~1", "lokal
 /// One of these confirms that the words before it were all one name.
 const PROFILE_FOLDERS: &str = "appdata desktop documents downloads onedrive source";
 
-const NOBODY: &str = ". .. cdrom default include lib linuxbrew localservice networkservice public shared systemprofile";
+const NOBODY: &str = "cdrom default include lib linuxbrew localservice networkservice public shared systemprofile";
 const PARTICLES: &str = "al bin da de del della den der di dos du el la le ten ter van von y zu";
 const MAX_WORDS: usize = 6;
 
+/// Runs after the search for this machine's own home, whose spans it reads.
 pub fn find(view: &View, spans: &mut Vec<Span>) {
     let text = &view.folded;
+    // A home may itself be called `home`.
+    let home_ends: HashSet<_> =
+        spans.iter().filter(|span| span.kind == Kind::Home).map(|span| span.range.end).collect();
     let mut start = 0;
     for (index, part) in text.split('/').enumerate() {
         let end = start + part.len();
         if index > 0 && !part.is_empty() {
-            if is_root(part) || is_top_root(view, end) {
+            if (is_root(part) || is_top_root(view, end)) && !home_ends.contains(&end) {
                 spans.extend(name_after(view, end).map(|name| Kind::User.at(name)));
             }
             if PROFILE_MARKS
@@ -69,9 +73,11 @@ fn name_after(view: &View, root_end: usize) -> Option<Range<usize>> {
     let field = start..view.run_end(start, |c| !"/\"<>|:;*=`\t\n".contains(c));
     let name = &text[start..start + name_length(view, field)];
     let is_variable = name.starts_with(['$', '{']) || name.starts_with('%') && name.ends_with('%');
-    let is_nested_root = is_root(name) && text[start + name.len()..].starts_with('/');
+    let is_folder = text[start + name.len()..].starts_with('/');
+    let is_file = !is_folder && name.rsplit_once('.').is_some_and(|(_, extension)| words::is_extension(extension));
+    let is_structure = is_file || name.starts_with('.') || is_folder && is_root(name);
     let is_shared = among(NOBODY, name) || ["all users", "default user"].iter().any(|s| text[start..].starts_with(s));
-    (!name.is_empty() && !is_variable && !is_nested_root && !is_shared).then_some(start..start + name.len())
+    (!name.is_empty() && !is_variable && !is_structure && !is_shared).then_some(start..start + name.len())
 }
 
 /// How much of a field is the name. Names have spaces in them, and so does the sentence around a path.
@@ -121,6 +127,6 @@ fn folder_before(view: &View, start: usize) -> Option<Range<usize>> {
     let path = before.trim_end_matches('/');
     let (_, name) = path.rsplit_once('/')?;
     let end = start - (before.len() - path.len());
-    let is_name = !name.contains(['<', '>', ':', '"', '%', '$', '=', ';']) && !name.ends_with([' ', '~']);
+    let is_name = !name.contains(['<', '>', ':', '"', '%', '$', '=', ';']) && !name.ends_with([' ', '~', '.']);
     (is_name && name.split(' ').count() <= MAX_WORDS && !among(NOBODY, name)).then_some(end - name.len()..end)
 }

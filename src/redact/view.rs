@@ -104,7 +104,7 @@ fn decode(escape: &str) -> Vec<(Range<usize>, Option<char>)> {
     let number = |radix| u32::from_str_radix(body.trim_matches(|c: char| !c.is_ascii_hexdigit()), radix);
     let character = |radix| number(radix).ok().and_then(char::from_u32).unwrap_or(char::REPLACEMENT_CHARACTER);
     let c = match body {
-        "n" | "r" | "t" | " " if slashes % 2 == 0 => return Vec::new(),
+        "n" | "r" | "t" | " " if slashes.is_multiple_of(2) => return Vec::new(),
         "n" | "r" => '\n',
         "t" => '\t',
         " " => ' ',
