@@ -159,8 +159,8 @@ kernel void group_builtins(global const uint16 *input, global uint16 *result, ui
     size_t item = get_global_id(0);
     uint id = get_local_id(0), size = get_local_size(0);
     // Until the last barrier, the results lend their room to the global atomics.
-    global uint *global_cell = (global uint *)(result + item);
-    global uint *global_counter = (global uint *)(result + item - id) + 1;
+    volatile global uint *global_cell = (global uint *)(result + item);
+    volatile global uint *global_counter = (global uint *)(result + item - id) + 1;
 
     uint16 x = input[item];
     mail[id] = x;

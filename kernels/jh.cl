@@ -59,16 +59,16 @@ constant uint4 ROUND_CONSTANTS[2 * 42] = {
 };
 
 // 128 S-boxes on words 0, 2, 4 and 6 of `x`. Each bit of `c` picks one of the two boxes.
+// Word 6 is inverted at its last step, not its first, which NVIDIA's compiler packs into fewer three-input gates.
 FUNCTION void substitute(uint4 *x, uint4 c) {
-    x[6] = ~x[6];
     x[0] ^= c & ~x[4];
     uint4 t = c ^ (x[0] & x[2]);
-    x[0] ^= x[4] & x[6];
+    x[0] ^= x[4] & ~x[6];
     x[6] ^= ~x[2] & x[4];
     x[2] ^= x[0] & x[4];
-    x[4] ^= x[0] & ~x[6];
-    x[0] ^= x[2] | x[6];
-    x[6] ^= x[2] & x[4];
+    x[4] ^= x[0] & x[6];
+    x[0] ^= x[2] | ~x[6];
+    x[6] = ~x[6] ^ (x[2] & x[4]);
     x[2] ^= t & x[0];
     x[4] ^= t;
 }
@@ -108,21 +108,20 @@ FUNCTION void e8(uint4 *x) {
 kernel void jh512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
-    uint4 x[8], m[4];
+    uint4 x[8];
+    uint words[16];
     UNROLLED for (uint i = 0; i < 8; i++) x[i] = IV[i];
 
     // The padding is at least a whole block.
     uint last = (message.length + 63) / 64 * 64;
     ROLLED for (uint at = 0; at <= last; at += 64) {
-        UNROLLED for (uint i = 0; i < 4; i++)
-            m[i] = (uint4)(read_pair(message, at + 16 * i, 0x80), read_pair(message, at + 16 * i + 8, 0x80));
-        if (at == last) m[3].w = swap32(8 * message.length);
-        UNROLLED for (uint i = 0; i < 4; i++) x[i] ^= m[i];
+        read_words(message, at, 0x80, words, 16);
+        if (at == last) words[15] = swap32(8 * message.length);
+        UNROLLED for (uint i = 0; i < 4; i++) x[i] ^= vload4(i, words);
         e8(x);
-        UNROLLED for (uint i = 0; i < 4; i++) x[4 + i] ^= m[i];
+        UNROLLED for (uint i = 0; i < 4; i++) x[4 + i] ^= vload4(i, words);
     }
 
-    uint words[16];
     UNROLLED for (uint i = 0; i < 4; i++) vstore4(x[4 + i], i, words);
     write_digest(digests, item, words, 16);
 }

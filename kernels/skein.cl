@@ -32,9 +32,9 @@ FUNCTION ulong4 rotl_lanes(ulong4 x, constant uchar *n) {
 #endif
 }
 
-// Every other word of the extended key, from word `i` on.
-FUNCTION ulong4 alternate(const ulong *key, uint i) {
-    return (ulong4)(key[i % 9], key[(i + 2) % 9], key[(i + 4) % 9], key[(i + 6) % 9]);
+// Every other word from word `i` on, wrapping round after the nine of an extended key.
+FUNCTION ulong4 alternate(const ulong *words, uint i) {
+    return (ulong4)(words[i % 9], words[(i + 2) % 9], words[(i + 4) % 9], words[(i + 6) % 9]);
 }
 
 FUNCTION void add_subkey(ulong4 *even, ulong4 *odd, const ulong *key, const ulong *tweak, uint s) {
@@ -50,18 +50,19 @@ FUNCTION void threefish_round(ulong4 *even, ulong4 *odd, constant uchar *turns) 
 }
 
 // One block of UBI: the chaining value `h`, which has room for a ninth word, is the key.
-FUNCTION void compress(ulong *h, ulong8 block, ulong position, ulong flags) {
+FUNCTION void compress(ulong *h, const ulong *m, ulong position, ulong flags) {
     ulong tweak[3] = {position, flags, position ^ flags};
     h[8] = KEY_PARITY;
     UNROLLED for (uint i = 0; i < 8; i++) h[8] ^= h[i];
 
-    ulong4 even = block.even, odd = block.odd;
+    ulong4 even = alternate(m, 0), odd = alternate(m, 1);
     UNROLLED for (uint s = 0; s < 18; s++) {
         add_subkey(&even, &odd, h, tweak, s);
         UNROLLED for (uint r = 0; r < 4; r++) threefish_round(&even, &odd, TURNS[s % 2 * 4 + r]);
     }
     add_subkey(&even, &odd, h, tweak, 18);
-    vstore8((ulong8)(even, odd).s04152637 ^ block, 0, h);
+    ulong x[8] = {even.x, odd.x, even.y, odd.y, even.z, odd.z, even.w, odd.w};
+    UNROLLED for (uint i = 0; i < 8; i++) h[i] = x[i] ^ m[i];
 }
 
 kernel void skein512(HASH_ARGUMENTS) {
@@ -77,7 +78,7 @@ kernel void skein512(HASH_ARGUMENTS) {
         bool output = at > last;
         ulong flags = TYPE_MESSAGE | (at == 0 ? FIRST : 0) | (at == last ? FINAL : 0);
         uint position = min(at + 64, message.length);
-        compress(h, vload8(0, m), output ? 8 : position, output ? TYPE_OUTPUT | FIRST | FINAL : flags);
+        compress(h, m, output ? 8 : position, output ? TYPE_OUTPUT | FIRST | FINAL : flags);
     }
     write_digest64(digests, item, h);
 }
