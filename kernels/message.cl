@@ -34,22 +34,24 @@ FUNCTION uint2 read_pair(Message message, uint at, uint marker) {
     return (uint2)(end_word(pair.x, left, marker), end_word(pair.y, left - 4, marker));
 }
 
-// The same for an even `count` of words.
+// The same for an even `count` of words, up to 32. Where functions cannot be static, a loop to `count` itself is
+// compiled once without knowing it, which draws a warning and can leave `words` in memory.
 FUNCTION void read_words(Message message, uint at, uint marker, uint *words, uint count) {
-    UNROLLED for (uint i = 0; i < count; i += 2) {
+    UNROLLED for (uint i = 0; i < 32; i += 2) {
+        if (i >= count) continue;
         uint2 pair = read_pair(message, at + 4 * i, marker);
         words[i] = pair.x;
         words[i + 1] = pair.y;
     }
 }
 
-// Stores a digest of `count` little-endian words.
+// Stores a digest of `count` little-endian words, up to 16.
 FUNCTION void write_digest(global uint4 *digests, size_t item, const uint *words, uint count) {
 #ifdef DIGEST_BYTES
     count = DIGEST_BYTES / 4;
 #endif
-    UNROLLED for (uint i = 0; i < count; i += 4)
-        digests[item * (count / 4) + i / 4] = (uint4)(words[i], words[i + 1], words[i + 2], words[i + 3]);
+    UNROLLED for (uint i = 0; i < 16; i += 4)
+        if (i < count) digests[item * (count / 4) + i / 4] = (uint4)(words[i], words[i + 1], words[i + 2], words[i + 3]);
 }
 
 #endif

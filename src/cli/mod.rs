@@ -1,0 +1,43 @@
+//! Reads the command line and hands over to a subcommand.
+
+mod args;
+mod list;
+
+use anyhow::Result;
+use clap::Parser;
+
+use crate::exit::Exit;
+use crate::redact::Text;
+use crate::report::{complain, say};
+use crate::run::{self, Options};
+use args::{Cli, Command};
+
+pub fn main() -> Exit {
+    std::panic::set_hook(Box::new(|panic| complain(&Text::new(format!("clvet {panic}")))));
+    match Cli::try_parse() {
+        Ok(cli) => dispatch(cli).unwrap_or_else(|error| {
+            complain(&Text::new(format!("error: {error:#}")));
+            Exit::BadInput
+        }),
+        // These may repeat what was typed, so they are redacted too.
+        Err(error) if error.use_stderr() => {
+            complain(&Text::new(error.to_string()));
+            Exit::BadInput
+        }
+        Err(help) => {
+            say(&Text::new(help.to_string()));
+            Exit::Pass
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<Exit> {
+    match cli.command {
+        None => Ok(run::run(cli.run.options())),
+        Some(Command::Bench(args)) => Ok(run::run(Options { bench: true, ..args.options() })),
+        Some(Command::List { references: true, .. }) => Ok(list::references()),
+        Some(Command::List { kernels, fingerprints, .. }) => list::manifests(&kernels.selection(), fingerprints),
+        Some(Command::Devices { verbose, devices, json }) => Ok(list::devices(&devices, verbose, json)),
+        Some(Command::Worker { direct, library }) => Ok(crate::worker::serve(library, direct).map(|()| Exit::Pass)?),
+    }
+}

@@ -1,0 +1,163 @@
+//! A run from its first zip to its exit code. However it ends, it ends here.
+
+mod lanes;
+mod outcome;
+mod setting;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
+
+use anyhow::Result;
+
+use crate::check::reference_seconds;
+use crate::diagnose::recognise;
+use crate::exit::Exit;
+use crate::plan::{Selection, Test};
+use crate::redact::{Text, display_path};
+use crate::report::archive::Archive;
+use crate::report::{self, Console, Problem, Recorder, Report, Severity, Status, Verdict, complain, text};
+use crate::supervisor::{self, Device, Session};
+pub use setting::blank_report;
+
+/// Failures that the console shows in full.
+const MOST_SHOWN: usize = 30;
+
+#[derive(Default)]
+pub struct Options {
+    pub selection: Selection,
+    /// Ids, types or parts of names. With none, every device.
+    pub devices: Vec<String>,
+    pub repeat: Option<u32>,
+    pub timeout: Option<Duration>,
+    pub out: PathBuf,
+    pub json: bool,
+    /// Whether to time the kernels.
+    pub bench: bool,
+}
+
+/// What all of a run's threads share.
+struct Run {
+    options: Options,
+    recorder: Arc<Recorder>,
+    console: Console,
+    start: Instant,
+}
+
+enum Ending {
+    Finished,
+    Interrupted,
+    Panicked(String),
+}
+
+pub fn run(options: Options) -> Exit {
+    let (start, started) = (Instant::now(), chrono::Utc::now());
+    let (ending, ended) = mpsc::channel();
+    catch_endings(&ending);
+    let recorder = Recorder::start(blank_report(&options, started), Some(Archive::new(&options.out, started)));
+    let run = Arc::new(Run { console: Console::new(options.json), options, recorder, start });
+    let working = run.clone();
+    thread::spawn(move || {
+        if let Err(error) = working.work() {
+            let message = Text::new(format!("{error:#}"));
+            working.recorder.problem(Problem { message, severity: Severity::Input, ..Problem::default() });
+        }
+        ending.send(Ending::Finished)
+    });
+    run.finish(&ended.recv().expect("the handlers keep the channel open"))
+}
+
+fn catch_endings(ending: &Sender<Ending>) {
+    let (interrupted, panicked) = (ending.clone(), ending.clone());
+    // Without the handler, Ctrl-C still leaves the last zip that was saved.
+    _ = ctrlc::set_handler(move || _ = interrupted.send(Ending::Interrupted));
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        print(panic);
+        _ = panicked.send(Ending::Panicked(panic.to_string()));
+    }));
+}
+
+impl Run {
+    /// An error is bad input.
+    fn work(&self) -> Result<()> {
+        let tests = self.options.selection.plan()?;
+        if !self.options.bench {
+            prepare(&tests);
+        }
+        let devices = self.choose(supervisor::discover(&self.recorder, self.options.timeout));
+        self.recorder.update(|report| report.seconds.startup = self.start.elapsed().as_secs_f64());
+        lanes::run_all(self, &tests, devices);
+        Ok(())
+    }
+
+    fn choose<'a>(&self, found: Vec<(Device, Session<'a>)>) -> Vec<(Device, Session<'a>)> {
+        let wanted = &self.options.devices;
+        for name in wanted.iter().filter(|name| !found.iter().any(|(device, _)| device.matches(name))) {
+            let all: Vec<_> = found.iter().map(|(device, _)| text::device(&device.report())).collect();
+            let message = Text::new(format!("no device matches `{name}`"));
+            self.recorder.problem(Problem {
+                message,
+                advice: Some(Text::new(all.join("\n  "))).filter(|all| !all.is_empty()),
+                ..Problem::default()
+            });
+        }
+        let chosen = found.into_iter().filter(|(device, _)| device.is_among(wanted));
+        let chosen: Vec<_> = chosen.collect();
+        let devices: Vec<_> = chosen.iter().map(|(device, _)| device.report()).collect();
+        devices.iter().for_each(|device| self.console.remark(&Text::new(text::device(device))));
+        self.recorder.update(|report| report.devices = devices);
+        chosen
+    }
+
+    fn finish(&self, ending: &Ending) -> Exit {
+        self.console.end();
+        let mut report = self.recorder.close();
+        self.complete(&mut report, ending);
+        let (path, refusals) = self.recorder.save(&report);
+        supervisor::stop_all();
+
+        if self.options.json {
+            report::say_json(&report);
+        }
+        let findings = Text::new(format!("\n{}", text::findings(&report, MOST_SHOWN)));
+        match findings.trim() {
+            "" => {}
+            _ if report.has(Severity::Input) => complain(&findings),
+            _ => self.console.say(&findings),
+        }
+        refusals.iter().for_each(|refusal| complain(&Text::new(refusal)));
+        self.console.say(&Text::new(format!("\n{}", text::verdict(&report))));
+        let place = path.map(|path| setting::where_to_send(&display_path(&path)));
+        self.console
+            .say(&Text::new(place.unwrap_or("No zip could be written; a screenshot of this is safe to send.".into())));
+        Exit::of(&report)
+    }
+
+    fn complete(&self, report: &mut Report, ending: &Ending) {
+        if let Ending::Panicked(panic) = ending {
+            let message = Text::new(format!("clvet itself has a fault: it {panic}"));
+            report.problems.push(Problem { message, severity: Severity::Internal, ..Problem::default() });
+        }
+        for problem in report.problems.iter_mut().filter(|problem| problem.severity == Severity::Broken) {
+            let remedy = recognise(&problem.message, problem.log.as_deref().unwrap_or_default());
+            problem.advice = remedy.map(Text::new).or(problem.advice.take());
+        }
+        for result in report.results.iter_mut().filter(|result| result.status == Status::NotRun) {
+            result.message.get_or_insert_with(|| Text::new("the run ended first"));
+        }
+        report.verdict = if matches!(ending, Ending::Finished) { report.judge() } else { Verdict::Incomplete };
+        report.seconds.build = report.results.iter().fold(0.0, |sum, result| sum + result.seconds.build);
+        report.seconds.device = report.results.iter().fold(0.0, |sum, result| sum + result.seconds.device);
+        report.seconds.reference = reference_seconds();
+        report.seconds.total = self.start.elapsed().as_secs_f64();
+    }
+}
+
+/// Computes expected values while the drivers load and compile, in the order in which they will be wanted.
+fn prepare(tests: &[Test]) {
+    let workloads: Vec<_> = lanes::longest_first(tests).map(|index| tests[index].workload.clone()).collect();
+    thread::spawn(move || workloads.iter().for_each(|workload| workload.prepare()));
+}

@@ -1,0 +1,125 @@
+//! A test's programs and kernels. All are built from source, and none is kept beyond its test.
+
+use std::ffi::CString;
+use std::ptr::null_mut;
+
+use ocl::ffi::{self, cl_context, cl_device_id, cl_kernel, cl_program};
+
+use super::api::{self, Result, create, info, status};
+use super::channel::{self, optional};
+use super::protocol::{Build, Event, Kernel, Space};
+
+pub struct Programs {
+    context: cl_context,
+    device: cl_device_id,
+    /// Each with its source and options, since stages may share one.
+    programs: Vec<(String, String, cl_program)>,
+    kernels: Vec<(String, cl_kernel, cl_program)>,
+}
+
+impl Programs {
+    pub fn new(context: cl_context, device: cl_device_id) -> Self {
+        Self { context, device, programs: Vec::new(), kernels: Vec::new() }
+    }
+
+    pub fn build(&mut self, Build { source, options, entry, describe_args }: Build) -> Result<Kernel> {
+        let known = self.programs.iter().find(|known| (&known.0, &known.1) == (&source, &options));
+        let program = match known {
+            Some(&(.., program)) => program,
+            None => self.compile(source, options, &entry)?,
+        };
+        let name = c_string(&entry);
+        // SAFETY: the program is built and the name is a C string.
+        let kernel = unsafe { create!(clCreateKernel(program, name.as_ptr())) }?;
+        self.kernels.push((entry, kernel, program));
+        Ok(self.describe(kernel, describe_args))
+    }
+
+    fn compile(&mut self, source: String, options: String, entry: &str) -> Result<cl_program> {
+        // Some drivers look for the terminator although they are given the length.
+        let (text, flags) = (c_string(&source), c_string(&options));
+        // SAFETY: there is one string, of that length.
+        let program =
+            unsafe { create!(clCreateProgramWithSource(self.context, 1, &text.as_ptr(), &text.count_bytes())) }?;
+        channel::send(&Event::Note(format!("building {entry} with the options: {options}")));
+        // SAFETY: there is one device, the options are a C string, and with no callback the call blocks.
+        let built = unsafe { status!(clBuildProgram(program, 1, &self.device, flags.as_ptr(), None, null_mut())) };
+        self.note_build(program, entry);
+        self.programs.push((if built.is_ok() { source } else { String::new() }, options, program));
+        built.map(|()| program)
+    }
+
+    fn note_build(&self, program: cl_program, entry: &str) {
+        // SAFETY: both handles are live.
+        let ask =
+            |name: &str, query| optional(unsafe { info!(name, clGetProgramBuildInfo(program, self.device, query)) });
+        let status = match ask("CL_PROGRAM_BUILD_STATUS", ffi::CL_PROGRAM_BUILD_STATUS).map(|s| api::number(&s) as i32)
+        {
+            Some(0) => "CL_BUILD_SUCCESS (0)".into(),
+            Some(-1) => "CL_BUILD_NONE (-1)".into(),
+            Some(-2) => "CL_BUILD_ERROR (-2)".into(),
+            Some(-3) => "CL_BUILD_IN_PROGRESS (-3)".into(),
+            other => other.map_or("unavailable".into(), |status| status.to_string()),
+        };
+        let log = ask("CL_PROGRAM_BUILD_LOG", ffi::CL_PROGRAM_BUILD_LOG)
+            .map_or("(unavailable)".into(), |log| api::text(&log));
+        let log = if log.is_empty() { " (empty)".into() } else { format!("\n{log}") };
+        channel::send(&Event::Note(format!("build status of {entry}: {status}\nbuild log:{log}")));
+    }
+
+    pub fn note_build_of(&self, kernel: usize) {
+        let (entry, _, program) = &self.kernels[kernel];
+        self.note_build(*program, entry);
+    }
+
+    fn describe(&self, kernel: cl_kernel, describe_args: bool) -> Kernel {
+        // SAFETY, for all three: the handles are live.
+        let group =
+            |name: &str, query| optional(unsafe { info!(name, clGetKernelWorkGroupInfo(kernel, self.device, query)) });
+        let count = optional(unsafe { info!("CL_KERNEL_NUM_ARGS", clGetKernelInfo(kernel, ffi::CL_KERNEL_NUM_ARGS)) });
+        let space = |index: u32| {
+            let query = ffi::CL_KERNEL_ARG_ADDRESS_QUALIFIER;
+            let ask = || unsafe { info!("CL_KERNEL_ARG_ADDRESS_QUALIFIER", clGetKernelArgInfo(kernel, index, query)) };
+            // A driver is free not to know.
+            match api::number(&describe_args.then(ask)?.ok()?) as u32 {
+                ffi::CL_KERNEL_ARG_ADDRESS_GLOBAL => Some(Space::Global),
+                ffi::CL_KERNEL_ARG_ADDRESS_CONSTANT => Some(Space::Constant),
+                ffi::CL_KERNEL_ARG_ADDRESS_LOCAL => Some(Space::Local),
+                ffi::CL_KERNEL_ARG_ADDRESS_PRIVATE => Some(Space::Private),
+                _ => None,
+            }
+        };
+        let required = group("CL_KERNEL_COMPILE_WORK_GROUP_SIZE", ffi::CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
+        let required = required.and_then(|sizes| <[usize; 3]>::try_from(api::sizes(&sizes)).ok());
+        let most = group("CL_KERNEL_WORK_GROUP_SIZE", ffi::CL_KERNEL_WORK_GROUP_SIZE);
+        Kernel {
+            id: self.kernels.len() - 1,
+            required_group: required.filter(|sizes| !sizes.contains(&0)),
+            max_group: most.map(|most| api::number(&most) as usize).filter(|&most| most > 0),
+            local_bytes: group("CL_KERNEL_LOCAL_MEM_SIZE", ffi::CL_KERNEL_LOCAL_MEM_SIZE)
+                .map(|bytes| api::number(&bytes)),
+            args: count
+                .filter(|count| !count.is_empty())
+                .map(|count| (0..api::number(&count).min(4096) as u32).map(space).collect()),
+        }
+    }
+
+    pub fn kernel(&self, id: usize) -> cl_kernel {
+        self.kernels[id].1
+    }
+
+    pub fn release(&mut self) {
+        // SAFETY, for both: draining forgets each handle as it is released.
+        for (_, kernel, _) in self.kernels.drain(..) {
+            optional(unsafe { status!(clReleaseKernel(kernel)) });
+        }
+        for (.., program) in self.programs.drain(..) {
+            optional(unsafe { status!(clReleaseProgram(program)) });
+        }
+    }
+}
+
+/// A compiler takes a NUL in a source for a space.
+fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).expect("no NUL is left")
+}

@@ -1,0 +1,4 @@
+//! Tests of the real binary on real drivers.
+
+mod catalogue;
+mod sandbox;
