@@ -7,6 +7,7 @@ use anyhow::Result;
 use clap::Parser;
 
 use crate::exit::Exit;
+use crate::os;
 use crate::redact::Text;
 use crate::report::{complain, say};
 use crate::run::{self, Options};
@@ -33,7 +34,14 @@ pub fn main() -> Exit {
 
 fn dispatch(cli: Cli) -> Result<Exit> {
     match cli.command {
-        None => Ok(run::run(cli.run.options())),
+        None => Ok(match os::double_clicked() {
+            Some(window) => {
+                let exit = run::run(Options { out: window.folder.clone(), ..cli.run.options() });
+                window.hold();
+                exit
+            }
+            None => run::run(cli.run.options()),
+        }),
         Some(Command::Bench(args)) => Ok(run::run(Options { bench: true, ..args.options() })),
         Some(Command::List { references: true, .. }) => Ok(list::references()),
         Some(Command::List { kernels, fingerprints, .. }) => list::manifests(&kernels.selection(), fingerprints),

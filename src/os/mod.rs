@@ -25,6 +25,19 @@ pub struct DriverEntry {
     pub fault: Option<String>,
 }
 
+/// A console that closes when clvet ends.
+pub struct Window {
+    /// Where its user will find the zip.
+    pub folder: std::path::PathBuf,
+}
+
+impl Window {
+    pub fn hold(&self) {
+        crate::report::say(&crate::redact::Text::new("Press Enter to close this window."));
+        _ = std::io::stdin().read_line(&mut String::new());
+    }
+}
+
 /// Pushes out what a driver has left in C's output buffers.
 pub fn flush_c_streams() {
     // SAFETY: null stands for all streams.

@@ -145,3 +145,8 @@ pub fn may_use(node: &Path) -> bool {
     // SAFETY: the path is a C string.
     unsafe { libc::access(node.as_ptr(), libc::R_OK | libc::W_OK) == 0 }
 }
+
+/// A terminal here outlives what runs in it.
+pub fn double_clicked() -> Option<super::Window> {
+    None
+}

@@ -18,6 +18,11 @@ use super::{THIS_MACHINE, controls};
 pub struct Text(String);
 
 impl Text {
+    /// Text that is part of the binary, and so holds nothing of this machine.
+    pub fn verbatim(text: &'static str) -> Self {
+        Self(text.into())
+    }
+
     /// Redacts for this machine. Text that has been through once is left as it is.
     pub fn new(raw: impl AsRef<str>) -> Self {
         Self(THIS_MACHINE.redact(raw.as_ref()))

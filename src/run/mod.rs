@@ -133,6 +133,7 @@ impl Run {
         let place = path.map(|path| setting::where_to_send(&display_path(&path)));
         self.console
             .say(&Text::new(place.unwrap_or("No zip could be written; a screenshot of this is safe to send.".into())));
+        setting::SEND_TO.into_iter().for_each(|line| self.console.say(&Text::verbatim(line)));
         Exit::of(&report)
     }
 

@@ -59,3 +59,6 @@ pub fn blank_report(options: &Options, started: DateTime<Utc>) -> Report {
 pub fn where_to_send(path: &Text) -> String {
     format!("The report to send, with personal details removed, is {path}")
 }
+
+/// The line of whoever built this binary that says where zips go. It is theirs, and an address in it must survive.
+pub const SEND_TO: Option<&str> = option_env!("CLVET_SEND_TO");

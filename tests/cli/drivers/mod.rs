@@ -1,0 +1,1 @@
+//! Drivers that misbehave, machines without any, and what must not leak from either.

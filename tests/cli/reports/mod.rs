@@ -1,0 +1,1 @@
+//! The forms that a report takes, and what can be done with a zip.

@@ -1,0 +1,1 @@
+//! A driver that misbehaves on request, in front of a real one.
