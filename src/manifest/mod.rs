@@ -20,7 +20,7 @@ use anyhow::{Context, Result};
 
 pub use buffers::{Buffer, Layout, Swap};
 pub use defines::DefineSet;
-pub use document::unknown;
+pub use document::{Document, unknown};
 pub use load::Catalogue;
 pub use schema::{Mode, NonceFrom, Value};
 pub use search::{HEADER_BYTES, Hits, NONCE_AT, Nonce, Scan, Search};
