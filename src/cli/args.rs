@@ -5,7 +5,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::manifest::schema::Define;
 use crate::plan::Selection;
@@ -18,6 +18,10 @@ Examples:
   clvet --manifest my-kernel.toml            your own kernel
   clvet --kernel sha256 --vectors NIST.rsp   a file of known answers
   clvet --kernel qubit --repeat 1000         a stability test
+  clvet --shard 2/4 --junit junit.xml        a quarter of the tests, for CI
+  clvet show received/ --html grid.html      which kernel fails on which driver
+  clvet diff before.zip after.zip            what a driver update changed
+  clvet replay theirs.zip                    their failures, on your devices
 
 Exit codes: 0 pass, 1 fail, 2 bad input, 3 nothing tested, 130 interrupted.";
 
@@ -55,14 +59,44 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Print a zip; or sum up many, shards too, by device and driver version
+    Show {
+        /// Zips, or folders of them
+        #[arg(required = true, value_name = "ZIP")]
+        zips: Vec<PathBuf>,
+        /// Also write a page: one zip's report, or the compatibility grid of many
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
+    },
+    /// Say what broke, what was mended and what changed between two zips; exit 1 if something broke
+    Diff { old: PathBuf, new: PathBuf },
+    /// Run a zip's failed tests here, from the local manifests, with its seed, size and repeats
+    #[command(mut_arg("seed", |arg| arg.hide(true).conflicts_with("zip")))]
+    #[command(mut_arg("shard", |arg| arg.hide(true).conflicts_with("zip")))]
+    Replay {
+        zip: PathBuf,
+        #[command(flatten)]
+        run: RunArgs,
+    },
     /// Measure build times and hashes per second, verifying what is timed
-    Bench(Box<RunArgs>),
+    Bench(RunArgs),
+    /// Print the JSON Schema of a kind of file
+    Schema { file: FileKind },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     Worker {
         #[arg(long)]
         direct: bool,
         library: Option<OsString>,
     },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FileKind {
+    Manifest,
+    Report,
+    Baseline,
 }
 
 #[derive(Args)]
@@ -112,15 +146,24 @@ pub struct RunArgs {
     /// Run each test N times, with fresh inputs, and report errors per million hashes
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroU32>,
-    /// Run part K, from 1, of an even split of the tests
-    #[arg(long, value_name = "K/N", value_parser = shard)]
-    shard: Option<(u32, u32)>,
     /// Where the zip goes; if that cannot be written, the temporary folder
     #[arg(long, value_name = "DIR", default_value = "reports")]
     out: PathBuf,
     /// Print report.json on standard output, and nothing else there
     #[arg(long)]
     json: bool,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE", help_heading = "For CI")]
+    junit: Option<PathBuf>,
+    /// Known failures: they do not fail the run, but one that passes does
+    #[arg(long, value_name = "FILE", help_heading = "For CI")]
+    baseline: Option<PathBuf>,
+    /// Write this run's failures as a baseline, with what still holds of --baseline
+    #[arg(long, value_name = "FILE", help_heading = "For CI")]
+    write_baseline: Option<PathBuf>,
+    /// Run part K, from 1, of an even split of the tests
+    #[arg(long, value_name = "K/N", value_parser = shard, help_heading = "For CI")]
+    shard: Option<(u32, u32)>,
 }
 
 impl KernelArgs {
@@ -149,7 +192,10 @@ impl RunArgs {
             timeout,
             out: self.out,
             json: self.json,
-            bench: false,
+            junit: self.junit,
+            baseline: self.baseline,
+            write_baseline: self.write_baseline,
+            ..Options::default()
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Reads the command line and hands over to a subcommand.
 
 mod args;
+mod generate;
 mod list;
+mod zips;
 
 use anyhow::Result;
 use clap::Parser;
@@ -9,7 +11,7 @@ use clap::Parser;
 use crate::exit::Exit;
 use crate::os;
 use crate::redact::Text;
-use crate::report::{complain, say};
+use crate::report::complain;
 use crate::run::{self, Options};
 use args::{Cli, Command};
 
@@ -25,10 +27,7 @@ pub fn main() -> Exit {
             complain(&Text::new(error.to_string()));
             Exit::BadInput
         }
-        Err(help) => {
-            say(&Text::new(help.to_string()));
-            Exit::Pass
-        }
+        Err(help) => generate::print(help.to_string()),
     }
 }
 
@@ -46,6 +45,11 @@ fn dispatch(cli: Cli) -> Result<Exit> {
         Some(Command::List { references: true, .. }) => Ok(list::references()),
         Some(Command::List { kernels, fingerprints, .. }) => list::manifests(&kernels.selection(), fingerprints),
         Some(Command::Devices { verbose, devices, json }) => Ok(list::devices(&devices, verbose, json)),
+        Some(Command::Show { zips, html }) => zips::show(&zips, html.as_deref()),
+        Some(Command::Diff { old, new }) => zips::diff(&old, &new),
+        Some(Command::Replay { zip, run }) => Ok(run::run(Options { replay: Some(zip), ..run.options() })),
+        Some(Command::Schema { file }) => Ok(generate::schema(file)),
+        Some(Command::Completions { shell }) => Ok(generate::completions(shell)),
         Some(Command::Worker { direct, library }) => Ok(crate::worker::serve(library, direct).map(|()| Exit::Pass)?),
     }
 }

@@ -1,6 +1,9 @@
 //! From manifests and options to the list of tests that each device gets.
 
-use std::collections::{BTreeMap, HashSet};
+mod baseline;
+mod replay;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -13,6 +16,8 @@ use crate::manifest::schema::Define;
 use crate::manifest::{Catalogue, DefineSet, Manifest, Stage, files, unknown};
 use crate::redact::Text;
 use crate::report::TestResult;
+pub use baseline::Baseline;
+pub use replay::Replay;
 
 #[derive(Clone, Default)]
 pub struct Selection {
@@ -56,24 +61,28 @@ impl Selection {
     }
 
     pub fn plan_from(&self, catalogue: Catalogue) -> Result<Vec<Test>> {
-        let manifests = self.load(catalogue)?;
+        let (part, parts) = self.shard.unwrap_or((1, 1));
+        let tests = self.tests(self.load(catalogue)?, |_| self.items)?;
+        Ok(tests.into_iter().skip(part as usize - 1).step_by(parts as usize).collect())
+    }
+
+    fn tests(&self, manifests: Vec<Manifest>, items: impl Fn(&Manifest) -> Option<u64>) -> Result<Vec<Test>> {
         let variants = manifests.iter().flat_map(|manifest| &manifest.sets).filter_map(|set| set.variant.as_deref());
-        let variants: std::collections::BTreeSet<_> = variants.collect();
+        let variants: BTreeSet<_> = variants.collect();
         if let Some(name) = self.variants.iter().find(|name| !variants.contains(name.as_str())) {
             return Err(unknown("variant", name, variants));
         }
         let mut tests = Vec::new();
         for manifest in manifests {
-            let sets = self.sets(&manifest)?;
-            let workload = Arc::new(Workload::new(manifest, self.seed, self.items));
+            let (sets, items) = (self.sets(&manifest)?, items(&manifest));
+            let workload = Arc::new(Workload::new(manifest, self.seed, items));
             tests.extend(sets.into_iter().map(|set| Test {
                 workload: workload.clone(),
                 set,
                 build_options: self.build_options.clone(),
             }));
         }
-        let (part, parts) = self.shard.unwrap_or((1, 1));
-        Ok(tests.into_iter().skip(part as usize - 1).step_by(parts as usize).collect())
+        Ok(tests)
     }
 
     fn sets(&self, manifest: &Manifest) -> Result<Vec<Arc<DefineSet>>> {

@@ -4,17 +4,24 @@ use std::fs::{self, File};
 use std::io::{self, Cursor, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use chrono::{DateTime, Datelike, Timelike, Utc};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{Report, text};
-use crate::redact::scrub;
+use super::{Report, html, text};
+use crate::redact::{display_path, scrub};
 
 pub const REPORT_JSON: &str = "report.json";
 
 pub fn json(report: &Report) -> String {
     serde_json::to_string_pretty(report).expect("a report's maps have text for keys") + "\n"
+}
+
+/// Writes a file that an option names, and the folders that lead to it.
+pub fn write_file(path: &Path, contents: &str) -> anyhow::Result<()> {
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, &*scrub(contents)));
+    written.with_context(|| format!("cannot write {}", display_path(path)))
 }
 
 pub struct Archive {
@@ -46,7 +53,7 @@ impl Archive {
                     return Some(self.path.insert(path));
                 }
                 Err(error) => {
-                    let refusal = format!("cannot write to {}: {error}", crate::redact::display_path(folder));
+                    let refusal = format!("cannot write to {}: {error}", display_path(folder));
                     if !self.refusals.contains(&refusal) {
                         self.refusals.push(refusal);
                     }
@@ -85,7 +92,11 @@ impl Archive {
         let options =
             SimpleFileOptions::default().compression_level(Some(2)).last_modified_time(time.unwrap_or_default());
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        let pages = [("summary.txt".into(), text::summary(report)), (REPORT_JSON.into(), json(report))];
+        let pages = [
+            ("summary.txt".into(), text::summary(report)),
+            ("report.html".into(), html::report(report)),
+            (REPORT_JSON.into(), json(report)),
+        ];
         for (name, contents) in pages.into_iter().chain(logs(report)) {
             zip.start_file(name, options)?;
             zip.write_all(scrub(&contents).as_bytes())?;

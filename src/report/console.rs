@@ -88,12 +88,8 @@ impl Console {
         };
         let coloured = self.term.features().colors_supported()
             && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let status = style.force_styling(coloured).apply_to(format!("{:<11}", result.status.to_string()));
-        let stages = result
-            .bench
-            .iter()
-            .flat_map(|bench| &bench.stages)
-            .filter(|_| result.bench.as_ref().is_some_and(|b| b.stages.len() > 1));
+        let status = style.force_styling(coloured).apply_to(text::status(result.status));
+        let stages = result.bench.iter().map(|bench| &bench.stages).filter(|stages| stages.len() > 1).flatten();
         let stages: String =
             stages.map(|(name, rate)| format!("\n{:<15} {name:<24} {:>14}", "", text::rate(*rate))).collect();
         self.comment(&format!("{status} {}{stages}", text::result(result)));

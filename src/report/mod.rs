@@ -2,8 +2,14 @@
 
 pub mod archive;
 mod console;
+pub mod diff;
+mod grid;
+pub mod html;
+pub mod junit;
 mod model;
 mod recorder;
+pub mod stored;
+pub mod survey;
 pub mod text;
 
 pub use console::{Console, complain, say, say_json};

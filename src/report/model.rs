@@ -3,6 +3,7 @@
 //! A stored report must open in every later version: add fields with a default, and change none.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -40,7 +41,7 @@ pub struct Report {
     pub results: Vec<TestResult>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     Pass,
@@ -54,7 +55,12 @@ pub enum Verdict {
 #[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Settings {
+    pub items: Option<u64>,
     pub repeat: Option<u32>,
+    /// What was given to `--device`.
+    pub devices: Vec<Text>,
+    /// The zip whose failures were run again.
+    pub replay: Option<Text>,
     /// Part K of N.
     pub shard: Option<(u32, u32)>,
     /// The file given to `--vectors`.
@@ -232,6 +238,7 @@ pub enum Cause {
     ThisDevice,
     AllDevices,
     #[default]
+    #[serde(other)]
     Unknown,
 }
 
@@ -250,8 +257,8 @@ pub struct Bench {
 /// Shows each of these as the JSON does.
 macro_rules! display_as_serialised {
     ($($kind:ty),*) => {$(
-        impl std::fmt::Display for $kind {
-            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        impl fmt::Display for $kind {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
                 self.serialize(f)
             }
         }
@@ -270,15 +277,33 @@ impl Status {
     }
 }
 
-impl TestResult {
-    /// The kernel and its define set, such as `luffa [tuned GROUP=256 UNROLL]`.
-    pub fn label(&self) -> Text {
+/// What makes a test the same one on another device or in another run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TestId<'a> {
+    pub kernel: &'a Text,
+    variant: &'a Option<Text>,
+    defines: &'a BTreeMap<Text, Text>,
+}
+
+/// Such as `luffa [tuned GROUP=256 UNROLL]`.
+impl fmt::Display for TestId<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let defines = self.defines.iter().map(|(name, value)| match &**value {
             "true" => name.to_string(),
             value => format!("{name}={value}"),
         });
         let set: Vec<_> = self.variant.iter().map(Text::to_string).chain(defines).collect();
-        if set.is_empty() { self.kernel.clone() } else { Text::new(format!("{} [{}]", self.kernel, set.join(" "))) }
+        if set.is_empty() { self.kernel.fmt(f) } else { write!(f, "{} [{}]", self.kernel, set.join(" ")) }
+    }
+}
+
+impl TestResult {
+    pub fn id(&self) -> TestId<'_> {
+        TestId { kernel: &self.kernel, variant: &self.variant, defines: &self.defines }
+    }
+
+    pub fn label(&self) -> Text {
+        Text::new(self.id().to_string())
     }
 
     /// Whether this fails the run: a failure that the baseline does not know, or a pass where it expects a failure.
@@ -296,12 +321,25 @@ impl Report {
         self.problems.iter().any(|problem| problem.severity == severity)
     }
 
+    pub fn ran_any(&self) -> bool {
+        self.results.iter().any(|result| result.status.ran())
+    }
+
+    /// Each device, with its results.
+    pub fn by_device(&self) -> impl Iterator<Item = (&Device, Vec<&TestResult>)> {
+        let mut results: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        self.results.iter().for_each(|result| results.entry(&result.device).or_default().push(result));
+        self.devices.iter().map(move |device| (device, results.remove(&device.id).unwrap_or_default()))
+    }
+
     /// The verdict of a run that came to its end.
     pub fn judge(&self) -> Verdict {
         let empty_shard = self.settings.shard.is_some() && self.results.is_empty() && !self.devices.is_empty();
-        if self.has(Severity::Input) || !empty_shard && !self.results.iter().any(|result| result.status.ran()) {
+        if self.results.iter().any(TestResult::is_unexpected) {
+            Verdict::Fail
+        } else if self.has(Severity::Input) || !empty_shard && !self.ran_any() {
             Verdict::Untested
-        } else if self.has(Severity::Broken) || self.results.iter().any(TestResult::is_unexpected) {
+        } else if self.has(Severity::Broken) {
             Verdict::Fail
         } else {
             Verdict::Pass

@@ -1,6 +1,7 @@
 //! The report in plain words, for the console and the zip alike.
 
-use std::fmt::Write;
+use std::collections::{BTreeMap, HashSet};
+use std::fmt::{Display, Write};
 
 use indicatif::HumanCount;
 
@@ -13,23 +14,36 @@ Removed: user, real and host names, home folders, e-mail and IP addresses, and u
 pub fn summary(report: &Report) -> String {
     let heading = format!("{}\n\n{PRIVACY}\n\n{}", verdict(report), machine(report));
     let devices = report.devices.iter().map(|one| device(one) + "\n").collect();
-    let results =
-        report.results.iter().map(|one| format!("{:<11} {}\n", one.status.to_string(), result(one))).collect();
-    [heading, devices, findings(report, usize::MAX), results]
-        .iter()
-        .filter(|part| !part.is_empty())
-        .cloned()
-        .collect::<Vec<_>>()
-        .join("\n")
+    let results = report.results.iter().map(|one| format!("{} {}\n", status(one.status), result(one))).collect();
+    paragraphs([heading, devices, findings(report, usize::MAX), results])
+}
+
+/// Parts that end in a newline, with a blank line between any two that say something.
+pub fn paragraphs(parts: impl IntoIterator<Item = String>) -> String {
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// As wide as the widest.
+pub fn status(status: Status) -> String {
+    format!("{:<11}", status.to_string())
+}
+
+/// Such as `45 pass, 2 wrong`.
+pub fn tally<T: Ord + Display>(all: impl IntoIterator<Item = T>) -> String {
+    let mut counts = BTreeMap::new();
+    all.into_iter().for_each(|one| *counts.entry(one).or_insert(0) += 1);
+    counts.iter().map(|(one, count)| format!("{count} {one}")).collect::<Vec<_>>().join(", ")
 }
 
 /// The problems, then the failures: up to `most` of them in full.
 pub fn findings(report: &Report, most: usize) -> String {
     let problems = report.problems.iter().map(problem);
     let failures = report.results.iter().filter(|result| result.is_unexpected()).enumerate().map(|(index, one)| {
-        if index < most { failure(report, one) } else { format!("{} {}", one.status, result(one)) }
+        if index < most { failure(report, one) } else { format!("{} {}\n", status(one.status), result(one)) }
     });
-    problems.chain(failures).collect::<Vec<_>>().join("\n")
+    let mut failures: Vec<_> = failures.collect();
+    let brief = failures.split_off(most.min(failures.len())).concat();
+    paragraphs(problems.chain(failures).chain([brief]))
 }
 
 /// One sentence.
@@ -52,8 +66,7 @@ pub fn verdict(report: &Report) -> String {
     match report.verdict {
         Verdict::Pass if all == 0 => "PASS: this shard has no tests.".into(),
         Verdict::Pass => {
-            let devices: std::collections::HashSet<_> =
-                report.results.iter().filter(|r| r.status.ran()).map(|r| &r.device).collect();
+            let devices: HashSet<_> = report.results.iter().filter(|r| r.status.ran()).map(|r| &r.device).collect();
             format!("PASS: {passed} on {}{asides}.", plural(devices.len(), "device"))
         }
         Verdict::Fail if failed > 0 => format!("FAIL: {failed} of {} failed{asides}.", plural(ran, "test")),
@@ -61,10 +74,12 @@ pub fn verdict(report: &Report) -> String {
             format!("FAIL: a driver or a device is broken; {passed}{asides}.")
         }
         Verdict::Fail => format!("FAIL: the baseline is out of date; {passed}{asides}."),
+        Verdict::Untested if ran > 0 => format!("UNTESTED: not all that was asked could be done; {passed}{asides}."),
         Verdict::Untested if report.has(Severity::Input) => "UNTESTED: an option or an input file is wrong.".into(),
         Verdict::Untested if all > 0 => format!("UNTESTED: none of {} could run{asides}.", plural(all, "test")),
-        Verdict::Untested if report.devices.is_empty() => "UNTESTED: no OpenCL device was found.".into(),
-        Verdict::Untested => "UNTESTED: no device matches.".into(),
+        Verdict::Untested if !report.devices.is_empty() => "UNTESTED: there is no test to run.".into(),
+        Verdict::Untested if report.settings.devices.is_empty() => "UNTESTED: no OpenCL device was found.".into(),
+        Verdict::Untested => "UNTESTED: no OpenCL device matches --device.".into(),
         Verdict::Incomplete => {
             format!("INCOMPLETE: the run stopped after {ran} of {}, of which {failed} failed.", plural(all, "test"))
         }
@@ -75,9 +90,20 @@ pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Where, when and how the run was made, in one line.
+pub fn origin(Report { version, system, started, seed, settings, .. }: &Report) -> String {
+    let mut parts = vec![format!("clvet {version} on {system}, {started}, seed {seed}")];
+    parts.extend(settings.items.map(|items| format!("{items} items")));
+    parts.extend(settings.repeat.map(|rounds| plural(rounds as usize, "round")));
+    parts.extend(settings.shard.map(|(part, parts)| format!("shard {part}/{parts}")));
+    parts.extend(settings.vectors.iter().map(|file| format!("vectors from {file}")));
+    parts.extend(settings.build_options.iter().map(|option| format!("built with {option}")));
+    parts.extend(settings.replay.iter().map(|zip| format!("a replay of {zip}")));
+    parts.join(", ")
+}
+
 pub fn machine(report: &Report) -> String {
-    let (Report { version, system, started, seed, .. }, seconds) = (report, report.seconds);
-    let mut text = format!("clvet {version} on {system}, {started}, seed {seed}\n");
+    let (mut text, seconds) = (origin(report) + "\n", report.seconds);
     _ = writeln!(
         text,
         "{:.2} s in all: start-up {:.2} s, then side by side build {:.2} s, device {:.2} s, reference {:.2} s",
@@ -110,13 +136,18 @@ pub fn problem(problem: &Problem) -> String {
 
 /// One line, to follow the status.
 pub fn result(result: &TestResult) -> String {
-    let detail = match (&result.message, &result.bench) {
+    format!("{} {}: {}", result.device, result.id(), outcome(result))
+}
+
+/// What became of a test, in one line.
+pub fn outcome(result: &TestResult) -> String {
+    let mut line = match (&result.message, &result.bench) {
         _ if result.running => "in flight".into(),
         (Some(message), _) => message.lines().next().unwrap_or_default().to_owned(),
         (None, Some(bench)) => format!("build {:.2} s, {}", result.seconds.build, speed(bench)),
+        (None, None) if result.status == Status::NotRun => "not begun".into(),
         (None, None) => format!("{} checked", HumanCount(result.checked)),
     };
-    let mut line = format!("{} {}: {detail}", result.device, result.label());
     if result.left_out > 0 {
         _ = write!(line, "; {} left out of the vector files", plural(result.left_out as usize, "record"));
     }
@@ -135,10 +166,10 @@ pub fn rate(hashes_per_second: f64) -> String {
 }
 
 pub fn failure(report: &Report, result: &TestResult) -> String {
-    let name = report.device(&result.device).map(|device| format!(" ({}, {})", device.name, device.platform));
+    let name = report.device(&result.device).map(|device| format!(" ({:.200}, {:.200})", device.name, device.platform));
     let mut text =
-        format!("{}: {} on device {}{}\n", result.status, result.label(), result.device, name.unwrap_or_default());
-    let mut row = |key: &str, value: &dyn std::fmt::Display| {
+        format!("{}: {} on device {}{}\n", result.status, result.id(), result.device, name.unwrap_or_default());
+    let mut row = |key: &str, value: &dyn Display| {
         _ = writeln!(text, "  {key:<9} {}", value.to_string().replace('\n', "\n            "))
     };
     result.message.iter().for_each(|message| row("what", message));
@@ -153,15 +184,17 @@ pub fn failure(report: &Report, result: &TestResult) -> String {
     result.excerpt.iter().for_each(|excerpt| row("source", excerpt));
     if let Some(diagnosis) = &result.diagnosis {
         row("cause", &diagnosis.cause);
-        diagnosis
-            .evidence
-            .iter()
-            .filter(|line| Some(*line) != result.message.as_ref())
-            .for_each(|line| row("evidence", line));
+        evidence(result).for_each(|line| row("evidence", line));
         row("advice", &diagnosis.advice);
     }
     result.rerun.iter().for_each(|command| row("rerun", command));
     text
+}
+
+/// The diagnosis's evidence, but for what the message has said.
+pub fn evidence(result: &TestResult) -> impl Iterator<Item = &Text> {
+    let all = result.diagnosis.iter().flat_map(|diagnosis| &diagnosis.evidence);
+    all.filter(|line| Some(*line) != result.message.as_ref())
 }
 
 pub fn log(log: Option<&Text>) -> String {

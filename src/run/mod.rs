@@ -5,8 +5,8 @@ mod outcome;
 mod setting;
 
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
@@ -15,10 +15,12 @@ use anyhow::Result;
 use crate::check::reference_seconds;
 use crate::diagnose::recognise;
 use crate::exit::Exit;
-use crate::plan::{Selection, Test};
+use crate::plan::{Baseline, Replay, Selection, Test};
 use crate::redact::{Text, display_path};
-use crate::report::archive::Archive;
-use crate::report::{self, Console, Problem, Recorder, Report, Severity, Status, Verdict, complain, text};
+use crate::report::archive::{Archive, write_file};
+use crate::report::{
+    self, Console, Problem, Recorder, Report, Severity, Status, TestResult, Verdict, complain, junit, text,
+};
 use crate::supervisor::{self, Device, Session};
 pub use setting::blank_report;
 
@@ -36,6 +38,11 @@ pub struct Options {
     pub json: bool,
     /// Whether to time the kernels.
     pub bench: bool,
+    pub junit: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
+    pub write_baseline: Option<PathBuf>,
+    /// A zip whose failed tests are the ones to run.
+    pub replay: Option<PathBuf>,
 }
 
 /// What all of a run's threads share.
@@ -43,6 +50,7 @@ struct Run {
     options: Options,
     recorder: Arc<Recorder>,
     console: Console,
+    baseline: OnceLock<Baseline>,
     start: Instant,
 }
 
@@ -52,21 +60,26 @@ enum Ending {
     Panicked(String),
 }
 
-pub fn run(options: Options) -> Exit {
+pub fn run(mut options: Options) -> Exit {
     let (start, started) = (Instant::now(), chrono::Utc::now());
+    let replay = options.replay.as_ref().map(|zip| Replay::open(zip, &mut options.selection, &mut options.repeat));
     let (ending, ended) = mpsc::channel();
     catch_endings(&ending);
     let recorder = Recorder::start(blank_report(&options, started), Some(Archive::new(&options.out, started)));
-    let run = Arc::new(Run { console: Console::new(options.json), options, recorder, start });
+    let run =
+        Arc::new(Run { console: Console::new(options.json), baseline: OnceLock::new(), options, recorder, start });
     let working = run.clone();
     thread::spawn(move || {
-        if let Err(error) = working.work() {
-            let message = Text::new(format!("{error:#}"));
-            working.recorder.problem(Problem { message, severity: Severity::Input, ..Problem::default() });
+        if let Err(error) = working.work(replay) {
+            working.recorder.problem(bad_input(&error));
         }
         ending.send(Ending::Finished)
     });
     run.finish(&ended.recv().expect("the handlers keep the channel open"))
+}
+
+fn bad_input(error: &anyhow::Error) -> Problem {
+    Problem { message: Text::new(format!("{error:#}")), severity: Severity::Input, ..Problem::default() }
 }
 
 fn catch_endings(ending: &Sender<Ending>) {
@@ -82,8 +95,19 @@ fn catch_endings(ending: &Sender<Ending>) {
 
 impl Run {
     /// An error is bad input.
-    fn work(&self) -> Result<()> {
-        let tests = self.options.selection.plan()?;
+    fn work(&self, replay: Option<Result<Replay>>) -> Result<()> {
+        // A run that is killed must not leave an earlier run's file. A pipe can take only one.
+        if let Some(path) = self.options.junit.as_ref().filter(|path| path.is_file() || !path.exists()) {
+            write_file(path, &junit::xml(&self.recorder.update(|report| report.clone())))?;
+        }
+        if let Some(path) = &self.options.baseline {
+            _ = self.baseline.set(Baseline::read(path)?);
+        }
+        let selection = &self.options.selection;
+        let tests = match replay {
+            Some(replay) => replay?.plan(selection, |problem| self.recorder.problem(problem))?,
+            None => selection.plan()?,
+        };
         if !self.options.bench {
             prepare(&tests);
         }
@@ -112,10 +136,16 @@ impl Run {
         chosen
     }
 
+    /// Notes whether the baseline expects this test to fail.
+    fn consult_baseline(&self, device: &report::Device, result: &mut TestResult) {
+        result.known = self.baseline.get().and_then(|baseline| baseline.reason(device, result));
+    }
+
     fn finish(&self, ending: &Ending) -> Exit {
         self.console.end();
         let mut report = self.recorder.close();
         self.complete(&mut report, ending);
+        self.write_files(&mut report);
         let (path, refusals) = self.recorder.save(&report);
         supervisor::stop_all();
 
@@ -137,7 +167,31 @@ impl Run {
         Exit::of(&report)
     }
 
+    /// Writes the files that options ask for. It comes before the last zip, which tells of any that failed.
+    fn write_files(&self, report: &mut Report) {
+        let write = |report: &mut Report, path, contents: String| {
+            let Err(problem) = write_file(path, &contents).map_err(|error| bad_input(&error)) else { return };
+            if !report.problems.contains(&problem) {
+                report.problems.push(problem);
+            }
+            if report.verdict != Verdict::Incomplete {
+                report.verdict = report.judge();
+            }
+        };
+        let tested = matches!(report.verdict, Verdict::Pass | Verdict::Fail);
+        if let Some(path) = self.options.write_baseline.as_ref().filter(|_| tested) {
+            write(report, path, self.baseline.get().cloned().unwrap_or_default().updated(report));
+        }
+        if let Some(path) = &self.options.junit {
+            write(report, path, junit::xml(report));
+        }
+    }
+
     fn complete(&self, report: &mut Report, ending: &Ending) {
+        for device in &report.devices {
+            let results = report.results.iter_mut().filter(|result| result.device == device.id);
+            results.for_each(|result| self.consult_baseline(device, result));
+        }
         if let Ending::Panicked(panic) = ending {
             let message = Text::new(format!("clvet itself has a fault: it {panic}"));
             report.problems.push(Problem { message, severity: Severity::Internal, ..Problem::default() });

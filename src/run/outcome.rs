@@ -70,7 +70,8 @@ fn rerun(options: &Options, test: &Test, device: &str) -> Text {
     words.extend(picked.map(|(name, value)| format!("--define {}", quoted(&format!("{name}={value}")))));
     words.extend(selection.build_options.iter().map(|option| format!("--build-option={}", quoted(option))));
     words.extend(selection.vectors.iter().map(|file| format!("--vectors {}", path(file))));
-    words.extend(selection.items.map(|items| format!("--items {items}")));
+    let resized = manifest.sweep.as_ref().is_some_and(|sweep| ![0, sweep.items].contains(&test.workload.items));
+    words.extend(selection.items.or(resized.then_some(test.workload.items)).map(|items| format!("--items {items}")));
     words.extend(options.repeat.map(|rounds| format!("--repeat {rounds}")));
     Text::new(format!("clvet {} --seed {} --device {device}", words.join(" "), selection.seed))
 }

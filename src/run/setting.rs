@@ -47,7 +47,10 @@ pub fn blank_report(options: &Options, started: DateTime<Utc>) -> Report {
         system: Text::new(format!("{} {}", crate::os::system(), std::env::consts::ARCH)),
         environment: environment.collect(),
         settings: Settings {
+            items: selection.items,
             repeat: options.repeat,
+            devices: options.devices.iter().map(Text::new).collect(),
+            replay: options.replay.as_deref().map(display_path),
             shard: selection.shard,
             vectors: selection.vectors.as_deref().map(display_path),
             build_options: selection.build_options.iter().map(Text::new).collect(),
