@@ -29,11 +29,14 @@ pub struct DriverEntry {
 pub struct Window {
     /// Where its user will find the zip.
     pub folder: std::path::PathBuf,
+    /// That folder in words.
+    pub place: &'static str,
 }
 
 impl Window {
     pub fn hold(&self) {
-        crate::report::say(&crate::redact::Text::new("Press Enter to close this window."));
+        let line = format!("The zip is {}. Press Enter to close this window.", self.place);
+        crate::report::say(&crate::redact::Text::new(line));
         _ = std::io::stdin().read_line(&mut String::new());
     }
 }
@@ -42,4 +45,6 @@ impl Window {
 pub fn flush_c_streams() {
     // SAFETY: null stands for all streams.
     unsafe { libc::fflush(std::ptr::null_mut()) };
+    #[cfg(windows)]
+    flush_shared_runtimes();
 }
