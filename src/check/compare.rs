@@ -1,12 +1,13 @@
 //! Rows of a sample in one launch: what goes into its buffers, and whether what came out is right.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde_bytes::ByteBuf;
 
 use super::sample::Expect;
-use super::{Column, Findings, Reorder, Sample};
+use super::{Findings, Reorder, Sample};
 use crate::manifest::{Buffer, BufferId, Layout, Manifest};
 use crate::redact::Text;
 use crate::report::Mismatch;
@@ -43,14 +44,6 @@ impl Batch {
         if buffer.is_shared() { 0..1 } else { self.rows.clone() }
     }
 
-    fn given(&self, id: BufferId) -> Option<&Column> {
-        self.sample.inputs.iter().find(|(buffer, _)| *buffer == id).map(|(_, column)| column)
-    }
-
-    fn expects(&self, id: BufferId) -> impl Iterator<Item = &Expect> {
-        self.sample.expects.iter().filter(move |expect| expect.buffer == id)
-    }
-
     /// The value that the sample gives to a buffer, in the device's byte order.
     pub fn input(&self, manifest: &Manifest, id: BufferId) -> Option<Content> {
         let buffer = &manifest.buffers[id];
@@ -58,19 +51,20 @@ impl Batch {
         let measured = if let Layout::LengthOf(measured) = buffer.layout { Some(measured) } else { None };
         let (mut bytes, mut lengths) = (Vec::new(), Vec::new());
         if let Some(measured) = measured {
-            let length = |row| self.given(measured).map_or(0, |column| column.row(row).len() as u32);
+            let length = |row| self.sample.given(measured).map_or(0, |column| column.row(row).len() as u32);
             bytes.extend(rows.flat_map(|row| length(row).to_le_bytes()));
         } else if buffer.measured {
-            let column = self.given(id)?;
+            let column = self.sample.given(id)?;
             for row in rows.map(|row| column.row(row)) {
                 let length = row.len().next_multiple_of(buffer.swap.width());
                 bytes.extend(row.iter().chain(std::iter::repeat_n(&JUNK, length - row.len())));
                 lengths.push(length as u32);
             }
+        } else if buffer.is_shared() {
+            // A header need not fill its buffer, and the buffer need not have room for the nonce.
+            bytes = buffer.starting_with(self.sample.given(id)?.row(0));
         } else {
-            bytes = self.given(id)?.rows(rows.clone()).to_vec();
-            // A header comes with its nonce, for which the buffer need not have room.
-            bytes.resize(rows.len() * buffer.bytes, 0);
+            bytes = self.sample.given(id)?.rows(rows).to_vec();
         }
         buffer.swap.apply(&mut bytes);
         let bytes = ByteBuf::from(bytes);
@@ -81,7 +75,7 @@ impl Batch {
     /// being left alone.
     pub fn pattern(&self, manifest: &Manifest, id: BufferId) -> u8 {
         let mut counts = [0u32; 256];
-        for expect in self.expects(id) {
+        for expect in self.sample.expected(id) {
             let expected = expect.column.rows(self.rows_of(&manifest.buffers[id]));
             expected.iter().take(1 << 14).for_each(|&byte| counts[byte as usize] += 1);
         }
@@ -99,7 +93,7 @@ impl Batch {
         findings.add_changes(manifest, &outcome.changes);
         let per_item = self.sample.expects.iter().any(|expect| !manifest.buffers[expect.buffer].is_shared());
         let lanes = if per_item { self.lanes } else { 1 };
-        findings.checked += (0..lanes).filter(|&lane| self.row(lane).is_some()).count() as u64;
+        findings.checked += (0..lanes).filter(|&lane| !per_item || self.row(lane).is_some()).count() as u64;
 
         // For each lane, the first expected value that it misses.
         let mut first_wrong: Vec<Option<usize>> = vec![None; lanes];
@@ -137,7 +131,8 @@ impl Batch {
         let row = if buffer.is_shared() { 0 } else { self.row(lane)? };
         let (tile, at) = (lane * buffer.bytes / output.first.len(), lane * buffer.bytes % output.first.len());
         let tile = tile.checked_sub(1).and_then(|tile| output.rest[tile].as_ref()).unwrap_or(&output.first);
-        Some((expect.column.row(row), &tile[at..at + buffer.bytes]))
+        let expected = expect.column.row(row);
+        Some((expected, &tile[at..at + expected.len()]))
     }
 
     /// Reads the pattern in the wrong lanes.
@@ -151,7 +146,7 @@ impl Batch {
     ) {
         let measured = self.sample.inputs.iter().find(|(id, _)| manifest.buffers[*id].measured);
         let length = |row| measured.map_or(0, |(_, column)| column.row(row).len());
-        let patterns: Vec<_> = self.sample.expects.iter().map(|expect| self.pattern(manifest, expect.buffer)).collect();
+        let mut patterns = HashMap::new();
         let mut shortest = None;
         for (lane, wrong) in first_wrong.iter().enumerate() {
             let row = self.row(lane).unwrap_or(0);
@@ -163,11 +158,12 @@ impl Batch {
             let expect = &self.sample.expects[index];
             let (expected, actual) =
                 self.values(&manifest.buffers[expect.buffer], expect, &outputs[index], lane).unwrap();
-            let before = self.before(manifest, index, row, patterns[index]);
+            let pattern = *patterns.entry(expect.buffer).or_insert_with(|| self.pattern(manifest, expect.buffer));
+            let before = self.before(manifest, index, row, pattern);
             let differing = || (0..actual.len()).filter(|&at| actual[at] != expected[at]);
             // A few bytes may have their old values by chance.
-            let untouched =
-                differing().all(|at| actual[at] == before[at]) && (differing().count() >= 4 || actual == before);
+            let untouched = differing().all(|at| actual[at] == before[at])
+                && (differing().count() >= 4 || before.starts_with(actual));
             findings.errors += 1;
             findings.unwritten += u64::from(untouched);
             findings.single_bits +=
@@ -188,13 +184,12 @@ impl Batch {
     fn before(&self, manifest: &Manifest, index: usize, row: usize, pattern: u8) -> Vec<u8> {
         let Expect { buffer: id, stage, .. } = self.sample.expects[index];
         let buffer = &manifest.buffers[id];
-        let earlier = self.expects(id).filter(|earlier| earlier.stage < stage).last();
+        let earlier = self.sample.expected(id).rfind(|earlier| earlier.stage < stage);
         let given =
             earlier.map(|earlier| earlier.column.row(row).to_vec()).or_else(|| self.sample.input(manifest, id, row));
         let (mut before, filler) = match (given, &buffer.layout) {
             (Some(given), _) => (given, JUNK),
-            (None, Layout::Constant(contents)) => (contents.clone(), 0),
-            (None, Layout::Zeroed) => (Vec::new(), 0),
+            (None, Layout::Constant(_) | Layout::Zeroed) => (buffer.starting_with(&[]), 0),
             (None, _) => (Vec::new(), pattern),
         };
         before.resize(buffer.bytes, filler);

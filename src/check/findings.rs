@@ -29,7 +29,7 @@ pub struct Findings {
     pub places: Split,
     pub missed: Nonces,
     pub false_nonces: Nonces,
-    /// A search's launch that reported nothing although every nonce was a hit.
+    /// A search's launch that reported nothing although hits were certain.
     pub silent: Option<String>,
     /// A search's launch whose counter was wrong.
     pub miscount: Option<String>,

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::Findings;
 use super::sample::with_nonce;
 use super::workload::timed;
-use crate::manifest::{BufferId, Hits, Layout, Manifest, Scan, Search};
+use crate::manifest::{BufferId, Hits, Manifest, Scan, Search};
 use crate::reference::Reference;
 use crate::worker::protocol::Content;
 
@@ -33,7 +34,7 @@ impl HitList {
         Self { count, nonces: nonces.collect() }
     }
 
-    pub fn overflowed(&self) -> bool {
+    fn overflowed(&self) -> bool {
         self.count > self.nonces.len()
     }
 }
@@ -63,11 +64,7 @@ impl Window {
         if !is_header && place.is_none() {
             return None;
         }
-        let mut bytes =
-            if let Layout::Constant(contents) = &buffer.layout { contents.clone() } else { vec![0; buffer.bytes] };
-        if is_header {
-            bytes.iter_mut().zip(self.scan.header).for_each(|(byte, value)| *byte = value);
-        }
+        let mut bytes = buffer.starting_with(if is_header { &self.scan.header } else { &[] });
         if let Some((_, at, swap)) = place {
             bytes[at..at + 8].copy_from_slice(&target.to_le_bytes());
             swap.apply(&mut bytes[at..at + 8]);
@@ -82,58 +79,75 @@ impl Window {
         &self.scan.nonces[place(nonces.start)..place(nonces.end)]
     }
 
+    /// Whether hits are known to lie here, so that a launch that did not run would miss them.
+    pub fn has_hits(&self) -> bool {
+        !self.known(&self.nonces).is_empty()
+    }
+
+    /// Splits a list into its true hits for `target`, each with its score if the host can tell, and its false ones.
+    fn sift(&self, search: &Search, target: u64, list: &HitList) -> (Vec<(u32, Option<u64>)>, Vec<u32>) {
+        // A longer list is wrong by its count.
+        let mut nonces = list.nonces[..list.nonces.len().min(self.lanes)].to_vec();
+        nonces.sort_unstable();
+        let is_true = |index: usize, score: Option<u64>| {
+            let twice = index > 0 && nonces[index - 1] == nonces[index];
+            !twice && self.launched().contains(&nonces[index].into()) && score <= Some(target)
+        };
+        timed(|| {
+            nonces.par_iter().enumerate().partition_map(|(index, &nonce)| match self.score(search, nonce) {
+                score if is_true(index, score) => Either::Left((nonce, score)),
+                _ => Either::Right(nonce),
+            })
+        })
+    }
+
+    /// `None`, which is less than any target, without a reference.
+    fn score(&self, search: &Search, nonce: u32) -> Option<u64> {
+        search.reference.map(|reference| score(reference, &self.scan.header, nonce))
+    }
+
     /// Adds to `findings` how the hits for `target`, the scan's own or an easier one, differ from the known ones.
-    pub fn judge(&self, search: &Search, target: u64, mut list: HitList, findings: &mut Findings) {
-        let (scan, launched) = (&self.scan, self.launched());
-        let score = |nonce| search.reference.map(|reference| score(reference, &scan.header, nonce));
-        list.nonces.sort_unstable();
-        let scores: Vec<_> = timed(|| list.nonces.par_iter().map(|&nonce| score(nonce)).collect());
-        let (mut found, mut wrong) = (BTreeSet::new(), Vec::new());
-        for (index, (&nonce, score)) in list.nonces.iter().zip(scores).enumerate() {
-            let twice = index > 0 && list.nonces[index - 1] == nonce;
-            if twice || !launched.contains(&nonce.into()) || score.is_some_and(|score| score > target) {
-                wrong.push(nonce);
-            } else if self.nonces.contains(&nonce.into()) && score.is_none_or(|score| score <= scan.target) {
-                found.insert(nonce);
+    pub fn judge(&self, search: &Search, target: u64, list: &HitList, findings: &mut Findings) {
+        let (mut hits, mut wrong) = self.sift(search, target, list);
+        if list.count > self.lanes {
+            findings.miscount =
+                Some(format!("{} counted {} hits among {} nonces", self.scan.name, list.count, self.lanes));
+        } else if list.overflowed() {
+            match self.unlisted(search, target, list.count) {
+                Ok(all) => hits.extend(all),
+                Err(miscount) => findings.miscount = Some(miscount),
             }
         }
-        // One work-group has more hits than the list has room. Those that it counted but could not list are found.
-        if list.overflowed() {
-            let hits: Vec<_> = match search.reference {
-                Some(_) => launched.map(|nonce| nonce as u32).filter(|&nonce| score(nonce) <= Some(target)).collect(),
-                None => self.known(&launched).to_vec(),
-            };
-            // Without a reference, hits beyond the scan's ends are not known.
-            let beyond =
-                self.launched().filter(|nonce| !(0..scan.count).contains(&nonce.wrapping_sub(scan.first.into())));
-            let unknown = if search.reference.is_none() { beyond.count() } else { 0 };
-            if (hits.len()..=hits.len() + unknown).contains(&list.count) {
-                found.extend(
-                    hits.into_iter().filter(|&n| self.nonces.contains(&n.into()) && score(n) <= Some(scan.target)),
-                );
-            } else {
-                findings.miscount =
-                    Some(format!("{} counted {} hits where there are {}", scan.name, list.count, hits.len()));
-            }
-        }
-        let known = self.known(&self.nonces);
+        hits.retain(|&(nonce, score)| self.nonces.contains(&nonce.into()) && score <= Some(self.scan.target));
+        let (found, known) = (BTreeSet::from_iter(hits.into_iter().map(|(nonce, _)| nonce)), self.known(&self.nonces));
         wrong.extend(found.iter().filter(|nonce| known.binary_search(nonce).is_err()));
         let missed: Vec<_> = known.iter().copied().filter(|nonce| !found.contains(nonce)).collect();
         findings.checked += self.nonces.end - self.nonces.start;
-        findings.add_nonces(&scan.name, &missed, &wrong);
+        findings.add_nonces(&self.scan.name, &missed, &wrong);
         findings.remember((list.count, missed, wrong));
     }
 
-    /// Judges a second launch with the easier target `easier`, after one with `target` listed nothing.
+    /// The hits of one work-group that has more than the list has room for. It found them if it counted them.
+    fn unlisted(&self, search: &Search, target: u64, count: usize) -> Result<Vec<(u32, Option<u64>)>, String> {
+        let (scan, launched) = (&self.scan, self.launched());
+        let (hits, unknown): (Vec<_>, _) = if search.reference.is_some() {
+            let scored = launched.map(|nonce| (nonce as u32, self.score(search, nonce as u32)));
+            (scored.filter(|&(_, score)| score <= Some(target)).collect(), 0)
+        } else {
+            let range = u64::from(scan.first)..u64::from(scan.first) + scan.count;
+            let known = self.known(&launched).iter().map(|&nonce| (nonce, None)).collect();
+            (known, launched.filter(|nonce| !range.contains(nonce)).count())
+        };
+        match (hits.len()..=hits.len() + unknown).contains(&count) {
+            true => Ok(hits),
+            false => Err(format!("{} counted {count} hits where there are {}", scan.name, hits.len())),
+        }
+    }
+
+    /// Judges a further launch with the target `easier`, after one with `target` listed nothing.
     pub fn judge_proof(&self, search: &Search, target: u64, easier: u64, list: &HitList, findings: &mut Findings) {
-        let reference = search.reference.expect("only a target that the host can confirm is eased");
-        let scored = list.nonces.iter().map(|&nonce| (nonce, score(reference, &self.scan.header, nonce)));
-        let (wrong, right): (Vec<_>, Vec<_>) =
-            scored.partition(|&(nonce, score)| score > easier || !self.launched().contains(&nonce.into()));
-        // The scan's own hits are counted as missed with the first launch.
-        let overlooked =
-            |&(nonce, score): &(u32, u64)| score <= target && self.known(&self.nonces).binary_search(&nonce).is_err();
-        let missed: Vec<_> = right.into_iter().filter(overlooked).map(|(nonce, _)| nonce).collect();
-        findings.add_nonces(&self.scan.name, &missed, &wrong.into_iter().map(|(nonce, _)| nonce).collect::<Vec<_>>());
+        let (hits, wrong) = self.sift(search, easier, list);
+        let overlooked = hits.into_iter().filter(|(_, score)| score.is_some_and(|score| score <= target));
+        findings.add_nonces(&self.scan.name, &overlooked.map(|(nonce, _)| nonce).collect::<Vec<_>>(), &wrong);
     }
 }

@@ -9,5 +9,5 @@ mod workload;
 pub use compare::Batch;
 pub use findings::{Findings, Reorder};
 pub use hits::{HitList, Window};
-pub use sample::{Column, Sample};
+pub use sample::Sample;
 pub use workload::{Workload, reference_seconds};

@@ -1,5 +1,6 @@
 //! Items with their inputs and expected values, in plain byte order.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use indexmap::IndexMap;
@@ -41,18 +42,22 @@ pub struct Expect {
     /// The stage after which it holds.
     pub stage: usize,
     pub buffer: BufferId,
+    /// A value may be shorter than its slot, of which it is the start.
     pub column: Column,
 }
 
 /// Items that set and expect the same buffers. A column of a shared buffer has one row.
 pub struct Sample {
     pub rows: usize,
+    /// In the order of their buffers.
     pub inputs: Vec<(BufferId, Column)>,
     /// In the order of their stages.
     pub expects: Vec<Expect>,
     /// If the items are the nonces from this one on, rather than rows that can be repeated.
     pub first_nonce: Option<u32>,
     names: Names,
+    /// For each buffer, its places in `expects`.
+    places: HashMap<BufferId, Vec<usize>>,
 }
 
 enum Names {
@@ -61,24 +66,35 @@ enum Names {
 }
 
 impl Sample {
+    fn new(
+        manifest: &Manifest,
+        rows: usize,
+        inputs: Vec<(BufferId, Column)>,
+        expects: Vec<Expect>,
+        names: Names,
+    ) -> Self {
+        let mut places: HashMap<_, Vec<_>> = HashMap::new();
+        expects.iter().enumerate().for_each(|(place, expect)| places.entry(expect.buffer).or_default().push(place));
+        Self { rows, first_nonce: first_nonce(manifest, &inputs), inputs, expects, names, places }
+    }
+
     /// Packs the vectors into as few samples as can be.
     pub fn of_vectors(manifest: &Manifest) -> Vec<Self> {
+        let stepwise = manifest.sweep.as_ref().filter(|_| manifest.stages.iter().any(|stage| !stage.checks.is_empty()));
+        let tracer = |vector: &Vector| stepwise.filter(|sweep| can_trace(sweep, vector));
         let mut groups: IndexMap<_, Vec<&Vector>> = IndexMap::new();
         for (index, vector) in manifest.vectors.iter().enumerate() {
             let buffers = |values: &[(BufferId, Vec<u8>)]| values.iter().map(|(id, _)| *id).collect::<Vec<_>>();
             let (input, expect) = (buffers(&vector.input), buffers(&vector.expect));
             let alone = input.iter().chain(&expect).any(|&id| manifest.buffers[id].is_shared());
-            groups
-                .entry((input, expect, alone.then_some(index), tracer(manifest, vector).is_some()))
-                .or_default()
-                .push(vector);
+            groups.entry((input, expect, alone.then_some(index), tracer(vector).is_some())).or_default().push(vector);
         }
-        groups.into_values().map(|vectors| Self::of_like_vectors(manifest, &vectors)).collect()
+        groups.into_values().map(|vectors| Self::of_like_vectors(manifest, &vectors, tracer(vectors[0]))).collect()
     }
 
-    fn of_like_vectors(manifest: &Manifest, vectors: &[&Vector]) -> Self {
+    fn of_like_vectors(manifest: &Manifest, vectors: &[&Vector], tracer: Option<&Sweep>) -> Self {
         let model = vectors[0];
-        let mut expects = tracer(manifest, model).map_or(Vec::new(), |sweep| {
+        let mut expects = tracer.map_or(Vec::new(), |sweep| {
             steps(
                 manifest,
                 &vectors.par_iter().map(|vector| sweep.reference.trace(&vector.input[0].1)).collect::<Vec<_>>(),
@@ -92,20 +108,21 @@ impl Sample {
             |(index, (id, _)): (usize, &(_, _))| (*id, vectors.iter().map(|vector| &vector.input[index].1).collect());
         let inputs: Vec<_> = model.input.iter().enumerate().map(input).collect();
         let names = Names::Listed(vectors.iter().map(|vector| vector.name.clone()).collect());
-        Self { rows: vectors.len(), first_nonce: first_nonce(manifest, &inputs), inputs, expects, names }
+        Self::new(manifest, vectors.len(), inputs, expects, names)
     }
 
     /// The sweep's items from number `first` on.
     pub fn of_messages(manifest: &Manifest, sweep: &Sweep, messages: &[Vec<u8>], first: u64, round: u32) -> Self {
         let traces: Vec<_> = messages.par_iter().map(|message| sweep.reference.trace(message)).collect();
         let mut expects = steps(manifest, &traces);
-        let output = &manifest.buffers[sweep.output];
-        let column = traces.iter().map(|trace| &trace[trace.len() - 1][..output.bytes]).collect();
-        expects.push(Expect { stage: last_stage(manifest), buffer: sweep.output, column });
+        if let Some((buffer, bytes)) = sweep.output {
+            let column = traces.iter().map(|trace| &trace[trace.len() - 1][..bytes]).collect();
+            expects.push(Expect { stage: last_stage(manifest), buffer, column });
+        }
         let rows = if manifest.buffers[sweep.input].is_shared() { 1 } else { messages.len() };
         let inputs = vec![(sweep.input, messages[..rows].iter().collect())];
         let names = Names::Sweep { first, round };
-        Self { rows: messages.len(), first_nonce: first_nonce(manifest, &inputs), inputs, expects, names }
+        Self::new(manifest, messages.len(), inputs, expects, names)
     }
 
     pub fn name(&self, row: usize) -> String {
@@ -116,10 +133,18 @@ impl Sample {
         }
     }
 
+    pub fn given(&self, buffer: BufferId) -> Option<&Column> {
+        Some(&self.inputs[self.inputs.binary_search_by_key(&buffer, |(id, _)| *id).ok()?].1)
+    }
+
+    /// In the order of their stages.
+    pub fn expected(&self, buffer: BufferId) -> impl DoubleEndedIterator<Item = &Expect> {
+        self.places.get(&buffer).into_iter().flatten().map(|&place| &self.expects[place])
+    }
+
     /// What a row gives to a buffer.
     pub fn input(&self, manifest: &Manifest, buffer: BufferId, row: usize) -> Option<Vec<u8>> {
-        let (_, column) = self.inputs.iter().find(|(id, _)| *id == buffer)?;
-        let value = column.row(if manifest.buffers[buffer].is_shared() { 0 } else { row });
+        let value = self.given(buffer)?.row(if manifest.buffers[buffer].is_shared() { 0 } else { row });
         Some(match (&manifest.nonce, self.first_nonce) {
             (Some(nonce), Some(first)) if nonce.header == buffer && row > 0 => {
                 with_nonce(value, first + row as u32, nonce.big_endian)
@@ -146,14 +171,13 @@ fn first_nonce(manifest: &Manifest, inputs: &[(BufferId, Column)]) -> Option<u32
 }
 
 fn last_stage(manifest: &Manifest) -> usize {
-    manifest.stages_for(Mode::Items).last().expect("a stage takes the output").0
+    manifest.stages.iter().rposition(|stage| stage.runs_in(Mode::Items)).expect("a stage takes the output")
 }
 
-/// The sweep, if its reference can say what the stages must make of this vector.
-fn tracer<'a>(manifest: &'a Manifest, vector: &Vector) -> Option<&'a Sweep> {
-    let (sweep, [(buffer, message)]) = (manifest.sweep.as_ref()?, &vector.input[..]) else { return None };
-    let fits = *buffer == sweep.input && sweep.reference.input_bytes.is_none_or(|bytes| bytes == message.len());
-    (fits && manifest.stages.iter().any(|stage| !stage.checks.is_empty())).then_some(sweep)
+/// Whether the sweep's reference can say what the stages must make of this vector.
+fn can_trace(sweep: &Sweep, vector: &Vector) -> bool {
+    let [(buffer, message)] = &vector.input[..] else { return false };
+    *buffer == sweep.input && sweep.reference.input_bytes.is_none_or(|bytes| bytes == message.len())
 }
 
 fn steps(manifest: &Manifest, traces: &[Trace]) -> Vec<Expect> {

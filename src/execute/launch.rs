@@ -1,5 +1,7 @@
 //! Puts one pass through the stages into the terms that a worker takes.
 
+use std::collections::HashSet;
+
 use super::fit::Fit;
 use crate::check::{Batch, Window};
 use crate::manifest::{self, BufferId, Layout, Manifest, NonceFrom, Value};
@@ -8,6 +10,8 @@ use crate::worker::protocol::{Arg, Buffer, Content, Launch, Step};
 pub const GUARD: usize = 4096;
 /// For outputs that nothing compares.
 const PATTERN: u8 = 0xa5;
+/// A `scratch` slot larger than this is a work area, which would take longer to reset than to use.
+const MOST_RESET: usize = 4096;
 
 pub enum Pass<'a> {
     Batch(&'a Batch),
@@ -33,12 +37,13 @@ impl Pass<'_> {
                 (Some(window.launched().start as u32), target, vec![(last, hits, manifest.buffers[hits].bytes)])
             }
         };
+        let compared: HashSet<_> = reads.iter().map(|&(_, id, _)| id).collect();
         let buffers = manifest.buffers.iter().zip(&fit.ceilings).enumerate().map(|(id, (buffer, ceiling))| {
             let Some(ceiling) = ceiling else {
                 return Buffer { bytes: 0, guard: 0, content: Content::Keep, watch: false };
             };
             let bytes = if buffer.is_shared() { buffer.bytes } else { buffer.bytes * lanes };
-            let compared = reads.iter().any(|&(_, read, _)| read == id);
+            let compared = compared.contains(&id);
             let (content, given) = self.content(manifest, id, compared);
             let guard = if guarded { GUARD.min(ceiling - bytes) } else { 0 };
             Buffer { bytes, guard, content, watch: given && !compared && !buffer.scratch }
@@ -58,7 +63,8 @@ impl Pass<'_> {
                 offset[fitted.shape.item_axis] = first as usize * fitted.shape.work_items_per_item();
                 offset
             });
-            let reads = reads.iter().filter(|&&(stage, ..)| stage == fitted.index).map(|&(_, id, tile)| (id, tile));
+            let reads = reads[reads.partition_point(|&(stage, ..)| stage < fitted.index)..].iter();
+            let reads = reads.take_while(|&&(stage, ..)| stage == fitted.index).map(|&(_, id, tile)| (id, tile));
             let (global, local) = (fitted.global(lanes), fitted.local.clone());
             Step { kernel: fitted.kernel.id, args: args.collect(), offset, global, local, reads: reads.collect() }
         });
@@ -83,7 +89,9 @@ impl Pass<'_> {
             (None, Layout::PerItem, Self::Batch(batch)) if compared => {
                 (Content::Fill(batch.pattern(manifest, id)), false)
             }
-            (None, Layout::PerItem, _) if buffer.scratch => (Content::Keep, false),
+            // In a search, what another launch left gives false nonces.
+            (None, Layout::PerItem, Self::Window(..)) if buffer.scratch => (Content::Keep, false),
+            (None, Layout::PerItem, _) if buffer.scratch && buffer.bytes > MOST_RESET => (Content::Keep, false),
             (None, Layout::PerItem, _) => (Content::Fill(PATTERN), false),
         }
     }

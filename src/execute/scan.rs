@@ -1,5 +1,6 @@
 //! Searches. A launch that never ran lists no hit, like most that did; so each gets a target at which some are due.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::Stop;
@@ -8,12 +9,27 @@ use super::trial::{Case, Trial};
 use crate::check::{HitList, Window};
 use crate::manifest::{Mode, Scan, Search};
 
-/// Hits due in each launch. One in 3,000 has none by chance, and is proven with a second.
-const DUE: u64 = 8;
+/// The most hits due in a launch. One in 3,000 then has none by chance, and is proven with a second.
+const MOST_DUE: f64 = 8.0;
+/// Many kernels do not check for the end of their list, so it has this many times the room that is due.
+const MARGIN: f64 = 12.0;
+/// Chance could overflow a shorter list all the same.
+const LEAST_CAPACITY: usize = 8;
+/// With this many due, chance leaves one launch in 10^13 without a hit.
+const CERTAIN: f64 = 30.0;
 
 /// Whether the target can be eased: the host can confirm the hits, and the list is sure to hold them.
 pub fn can_ease(search: &Search) -> bool {
-    search.reference.is_some() && search.hits.atomic && search.hits.capacity as u64 >= 8 * DUE
+    search.reference.is_some() && has_room(search)
+}
+
+fn has_room(search: &Search) -> bool {
+    search.hits.capacity >= LEAST_CAPACITY
+}
+
+/// The target at which so many of these nonces are expected to be hits.
+fn target_for(hits: f64, nonces: usize) -> u64 {
+    (hits / nonces as f64 * u64::MAX as f64) as u64
 }
 
 impl<'a> Trial<'a, '_> {
@@ -23,31 +39,28 @@ impl<'a> Trial<'a, '_> {
 
     pub(super) fn scans(&self, round: u32) -> Vec<Scan> {
         let manifest = self.test.manifest();
-        // A file's searches prove themselves if their targets are eased.
-        let needs_proof = |search| !manifest.file_only || !manifest.scans.is_empty() && !can_ease(search);
-        let short = manifest.search.as_ref().filter(|search| needs_proof(search)).and_then(|search| {
-            let all_hits = |scan: &Scan| Scan {
-                name: "the proof that it ran".into(),
-                target: u64::MAX,
-                count: 1,
-                nonces: vec![scan.first],
-                ..scan.clone()
-            };
-            if search.reference.is_some() {
-                self.test.workload.short_search(round)
-            } else {
-                manifest.scans.first().map(all_hits)
-            }
-        });
-        short.into_iter().chain(manifest.scans.iter().cloned()).collect()
+        let Some(search) = &manifest.search else { return Vec::new() };
+        let all_hits = |scan: &Scan| Scan {
+            name: "the proof that it ran".into(),
+            target: u64::MAX,
+            count: 1,
+            nonces: vec![scan.first],
+            ..scan.clone()
+        };
+        // With room in the list, each launch of a file's searches proves itself.
+        let unproven = manifest.scans.first().filter(|_| !has_room(search));
+        let short = (!manifest.file_only || unproven.is_some()).then(|| self.test.workload.short_search(round));
+        short.flatten().or(unproven.map(all_hits)).into_iter().chain(manifest.scans.iter().cloned()).collect()
     }
 
     pub(super) fn scan(&mut self, scan: Arc<Scan>, over: &dyn Fn(&Self) -> bool) -> Result<(), Stop> {
         let (mut next, end) = (u64::from(scan.first), u64::from(scan.first) + scan.count);
-        // As many nonces as are expected to fill half the list.
-        let room = (self.search().hits.capacity as f64 / 2.0 * u64::MAX as f64 / (scan.target as f64 + 1.0)) as u64;
+        // As many nonces as are expected to fill half the list, or seldom to race for a place in it.
+        let hits = &self.search().hits;
+        let due = if hits.atomic { hits.capacity as f64 / 2.0 } else { 0.25 };
+        let room = (due * u64::MAX as f64 / (scan.target as f64 + 1.0)) as u64;
         let mut most = room.clamp(1, u32::MAX.into());
-        // Wrong nonces do not end a search: they are all to be listed.
+        // A few wrong nonces do not end a search: they are all to be listed.
         while next < end && !(over(self) && self.observed.findings.is_beyond_listing()) {
             let lanes = self.lanes(Mode::Search, (end - next).min(most) as usize)?;
             let nonces = next..end.min(next + lanes as u64);
@@ -61,29 +74,33 @@ impl<'a> Trial<'a, '_> {
         Ok(())
     }
 
-    /// Says whether the window was judged. One whose hits overflow the list is not, unless it cannot be split.
+    /// Says whether the window was judged. One whose hits fill the list is not, unless it cannot be split.
     pub(super) fn window(&mut self, window: &Window) -> Result<bool, Stop> {
         let search = self.search();
-        let eased = (u64::MAX / window.lanes as u64).saturating_mul(DUE);
-        let target = if can_ease(search) { window.scan.target.max(eased) } else { window.scan.target };
-        let Some(list) = self.hits(window, target)? else { return Ok(false) };
+        let step = MOST_DUE.min(search.hits.capacity as f64 / MARGIN);
+        // Known hits are proof enough, and only the true target tells `<` from `<=`.
+        let needs_proof = !window.has_hits() && has_room(search);
+        let mut due = if needs_proof && can_ease(search) { step } else { 0.0 };
+        let target = window.scan.target.max(target_for(due, window.lanes));
+        let Some(mut list) = self.hits(window, target)? else { return Ok(false) };
         // A counter beyond the number of nonces is wrong at any size.
-        if list.overflowed() && list.count <= window.lanes && window.lanes > self.fit(Mode::Search)?.group {
+        let is_full = (search.hits.capacity..=window.lanes).contains(&list.count);
+        if is_full && window.lanes > self.fit(Mode::Search)?.group {
             return Ok(false);
         }
-        let mut proven = list.count > 0 || !can_ease(search);
-        window.judge(search, target, list, &mut self.observed.findings);
-        let mut easier = target;
-        while !proven {
-            if easier == u64::MAX {
-                let name = &window.scan.name;
-                self.observed.findings.silent = Some(format!("{name} lists no hit even when every nonce is one"));
+        window.judge(search, target, &list, &mut self.observed.findings);
+        while needs_proof && list.count == 0 {
+            if due >= CERTAIN.min(window.lanes as f64) {
+                let (name, Range { start, end }) = (&window.scan.name, &window.nonces);
+                let silent = format!("{name} lists no hit from {start} to {}, even with an easy target", end - 1);
+                self.observed.findings.silent = Some(silent);
                 break;
             }
-            easier = easier.saturating_mul(8);
-            let Some(list) = self.hits(window, easier)? else { return Ok(false) };
-            window.judge_proof(search, target, easier, &list, &mut self.observed.findings);
-            proven = list.count > 0;
+            due += step;
+            let easier = target.max(target_for(due, window.lanes));
+            let Some(again) = self.hits(window, easier)? else { return Ok(false) };
+            window.judge_proof(search, target, easier, &again, &mut self.observed.findings);
+            list = again;
         }
         Ok(true)
     }

@@ -32,6 +32,14 @@ impl Buffer {
         matches!(self.layout, Layout::Constant(_) | Layout::Zeroed)
     }
 
+    /// What a shared buffer holds when `start` is all that it is given.
+    pub fn starting_with(&self, start: &[u8]) -> Vec<u8> {
+        let mut bytes =
+            if let Layout::Constant(contents) = &self.layout { contents.clone() } else { vec![0; self.bytes] };
+        bytes.iter_mut().zip(start).for_each(|(byte, value)| *byte = *value);
+        bytes
+    }
+
     pub fn takes(&self, bytes: usize) -> bool {
         bytes == self.bytes || self.measured && bytes < self.bytes
     }
@@ -66,10 +74,15 @@ pub struct Buffers(IndexMap<String, Buffer>);
 
 impl Buffers {
     pub fn resolve(document: &Document, written: &IndexMap<String, schema::Buffer>) -> Result<Self> {
-        let mut buffers = IndexMap::new();
+        let (mut buffers, mut held) = (IndexMap::new(), 0);
         for (name, buffer) in written {
-            buffers
-                .insert(name.clone(), document.at(&[&"buffers", name], || resolve(document, name, buffer, written))?);
+            let buffer = document.at(&[&"buffers", name], || {
+                let buffer = resolve(document, name, buffer, written)?;
+                held += if matches!(buffer.layout, Layout::Constant(_)) { buffer.bytes as u64 } else { 0 };
+                ensure!(held <= MAX_BYTES, "the buffers' contents together pass the limit of 1 GiB");
+                Ok(buffer)
+            })?;
+            buffers.insert(name.clone(), buffer);
         }
         for id in 0..buffers.len() {
             if let Layout::LengthOf(measured) = buffers[id].layout {
@@ -125,7 +138,7 @@ fn resolve(
         },
         (None, None, Some(hex), None, None) => constant(parse_hex(hex)?),
         (None, None, None, Some(file), None) => {
-            constant(document.files.bytes(&document.beside(file), 256 * MIB)?.into())
+            constant(document.files.bytes(&document.file(file)?, 256 * MIB)?.into())
         }
         (None, None, None, None, Some(bytes)) => (bytes, Layout::Zeroed),
         _ => bail!("buffer `{name}` needs exactly one of `item_bytes`, `length_of`, `hex`, `file` and `bytes`"),

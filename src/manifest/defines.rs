@@ -10,53 +10,89 @@ use super::parse_version;
 use super::schema::{self, Define, Defines, Requires};
 
 const MAX_SETS: usize = 4096;
+/// Of the names and values in all sets together.
+const MAX_TEXT: usize = 4 << 20;
 
 #[derive(Clone, Default)]
 pub struct DefineSet {
     pub variant: Option<String>,
     pub defines: Defines,
     /// The manifest's requirements, then the variant's.
-    pub requires: Vec<Requires>,
+    pub requires: Vec<Arc<Requires>>,
 }
 
 pub fn resolve(document: &Document, manifest: &schema::Manifest) -> Result<Vec<Arc<DefineSet>>> {
-    document.at(&[&"requires", &"version"], || check_requires(&manifest.requires))?;
-    let base = DefineSet { requires: vec![manifest.requires.clone()], ..DefineSet::default() };
-    let mut sets = Vec::new();
-    let mut names = HashSet::new();
-    for (index, variant) in manifest.variant.iter().enumerate() {
-        document.at(&[&"variant", &index], || {
-            ensure!(index < MAX_SETS, "there are more variants than the limit of {MAX_SETS} define sets");
-            ensure!(names.insert(&variant.name), "there are two variants named `{}`", variant.name);
-            check_requires(&variant.requires)?;
-            variant.defines.iter().try_for_each(|(name, value)| check(name, value))
-        })?;
-        sets.push(DefineSet {
-            variant: Some(variant.name.clone()),
-            defines: variant.defines.clone(),
-            requires: vec![manifest.requires.clone(), variant.requires.clone()],
-        });
-    }
-    if sets.is_empty() {
-        sets.push(base);
-    }
+    let variants = variants(document, manifest)?;
+    let longest = |set: &DefineSet| {
+        set.defines.iter().map(|(name, value)| length(name, value)).sum::<usize>()
+            + set.variant.as_ref().map_or(0, String::len)
+    };
+    let (mut count, mut text) = (variants.len(), variants.iter().map(longest).max().unwrap_or(0));
     for (name, values) in &manifest.matrix {
+        count *= values.len();
+        text += values.iter().map(|value| length(name, value)).max().unwrap_or(0);
         document.at(&[&"matrix", name], || {
-            ensure!(!values.is_empty(), "`{name}` has no values, so the matrix would hold no test");
-            ensure!(sets.len() * values.len() <= MAX_SETS, "the matrix passes the limit of {MAX_SETS} define sets");
+            ensure!(count > 0, "`{name}` has no values, so the matrix would hold no test");
+            ensure!(count <= MAX_SETS, "the matrix passes the limit of {MAX_SETS} define sets");
+            ensure!(count * text <= MAX_TEXT, "the define sets together pass the limit of 4 MiB");
             let mut seen = HashSet::new();
             values.iter().try_for_each(|value| {
                 ensure!(seen.insert(value.to_string()), "`{name}` has the value {value} twice");
                 check(name, value)
             })
         })?;
-        let with = |mut set: DefineSet, value: &Define| {
-            set.defines.insert(name.clone(), value.clone());
-            set
-        };
-        sets = sets.into_iter().flat_map(|set| values.iter().map(move |value| with(set.clone(), value))).collect();
     }
-    Ok(sets.into_iter().map(Arc::new).collect())
+    // Counts in a mixed radix, with the variant as the first digit.
+    let set = |index: usize| {
+        let mut place = count / variants.len();
+        let mut set = variants[index / place].clone();
+        for (name, values) in &manifest.matrix {
+            place /= values.len();
+            set.defines.insert(name.clone(), values[index / place % values.len()].clone());
+        }
+        Arc::new(set)
+    };
+    Ok((0..count).map(set).collect())
+}
+
+/// With no variant, one nameless set.
+fn variants(document: &Document, manifest: &schema::Manifest) -> Result<Vec<DefineSet>> {
+    let common = document.at(&[&"requires", &"version"], || requires(&manifest.requires))?;
+    if manifest.variant.is_empty() {
+        return Ok(vec![DefineSet { requires: vec![common], ..DefineSet::default() }]);
+    }
+    let mut names = HashSet::new();
+    let sets = manifest.variant.iter().enumerate().map(|(index, variant)| {
+        document.at(&[&"variant", &index], || {
+            ensure!(index < MAX_SETS, "there are more variants than the limit of {MAX_SETS} define sets");
+            ensure!(names.insert(&variant.name), "there are two variants named `{}`", variant.name);
+            variant.defines.iter().try_for_each(|(name, value)| check(name, value))?;
+            Ok(DefineSet {
+                variant: Some(variant.name.clone()),
+                defines: variant.defines.clone(),
+                requires: vec![common.clone(), requires(&variant.requires)?],
+            })
+        })
+    });
+    sets.collect()
+}
+
+fn length(name: &str, value: &Define) -> usize {
+    name.len() + value.to_string().len()
+}
+
+/// The build option for a define, unless it is to stay undefined.
+pub fn option(name: &str, value: &Define) -> Option<String> {
+    match value {
+        Define::Flag(defined) => defined.then(|| format!("-D {name}")),
+        // Drivers split their options at spaces and do not agree on quoting. To a compiler, a comment is a space.
+        Define::Text(text) if !text.contains(['"', '\'']) => {
+            let words: Vec<_> = text.split_whitespace().collect();
+            // After a slash it would open a line comment.
+            Some(format!("-D {name}={}", words.join("/**/").replace("//**/", "/")))
+        }
+        value => Some(format!("-D {name}={value}")),
+    }
 }
 
 pub fn check(name: &str, value: &Define) -> Result<()> {
@@ -66,8 +102,8 @@ pub fn check(name: &str, value: &Define) -> Result<()> {
     Ok(())
 }
 
-fn check_requires(requires: &Requires) -> Result<()> {
+fn requires(requires: &Requires) -> Result<Arc<Requires>> {
     let valid = requires.version.as_deref().is_none_or(|version| parse_version(version).is_some());
     ensure!(valid, "`version` must look like \"1.2\"");
-    Ok(())
+    Ok(requires.clone().into())
 }

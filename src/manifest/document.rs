@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Error, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 
@@ -28,6 +28,13 @@ impl Document {
 
     pub fn beside(&self, name: &str) -> PathBuf {
         paths::join(self.path.parent().unwrap_or(Path::new("")), name)
+    }
+
+    /// The path of a file that the document names. It must be a plain one, since a pipe could keep us waiting for ever.
+    pub fn file(&self, name: &str) -> Result<PathBuf> {
+        let path = self.beside(name);
+        ensure!(self.files.identify(&path).is_some(), "cannot read {}: there is no such file", path.display());
+        Ok(path)
     }
 
     /// Runs `check`, and points its error at the value that `keys` leads to, or as near as there is one.
@@ -59,15 +66,21 @@ impl Document {
 
 /// Hex digits in either case, with any white space.
 pub fn parse_hex(text: &str) -> Result<Vec<u8>> {
-    let digits: String = text.split_whitespace().map(|word| word.strip_prefix("0x").unwrap_or(word)).collect();
+    let words = text.split_whitespace().map(|word| word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word));
+    let digits: String = words.collect();
+    if let Some(other) = digits.chars().find(|c| !c.is_ascii_hexdigit()) {
+        bail!("not valid hex: {other:?} is no hex digit");
+    }
     hex::decode(digits).map_err(|error| anyhow!("not valid hex: {}", error.to_string().to_lowercase()))
 }
 
 /// An error for a name that is not among `known`, with the nearest that are.
 pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
     let mut known: Vec<_> = known.into_iter().collect();
-    let wanted = name.to_lowercase();
-    known.sort_by_cached_key(|other| (1e6 * (1.0 - strsim::jaro_winkler(&wanted, &other.to_lowercase()))) as u32);
+    // Comparing takes the square of a name's length.
+    let plain = |name: &str| format!("{name:.80}").to_lowercase();
+    let (name, wanted) = (format!("{name:.80}"), plain(name));
+    known.sort_by_cached_key(|other| (1e6 * (1.0 - strsim::jaro_winkler(&wanted, &plain(other)))) as u32);
     known.truncate(3);
     match known.join(", ") {
         none if none.is_empty() => anyhow!("there is no {kind} named `{name}`"),

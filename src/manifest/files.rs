@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::paths;
 
@@ -42,7 +42,14 @@ impl Files {
 
     /// The file as text with `\n` line ends.
     pub fn text(self, path: &Path, limit: u64) -> Result<String> {
-        Ok(encoding_rs::UTF_8.decode(&self.bytes(path, limit)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+        let text = encoding_rs::UTF_8.decode(&self.bytes(path, limit)?).0.replace("\r\n", "\n").replace('\r', "\n");
+        // DOS tools end a file with Ctrl-Z, and a dumped C string ends with its NUL.
+        let text = text.trim_end_matches(['\x1a', '\0']);
+        if let Some((before, _)) = text.split_once('\0') {
+            let (path, line) = (path.display(), before.matches('\n').count() + 1);
+            bail!("{path}:{line}: a NUL byte is not text; save the file as UTF-8, or as UTF-16 with a byte-order mark");
+        }
+        Ok(text.into())
     }
 }
 

@@ -1,15 +1,16 @@
 //! Finds manifests, and puts one together from its tables and files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use serde::de::IgnoredAny;
 use sha2::{Digest, Sha256};
 
 use super::buffers::Buffers;
 use super::document::{Document, unknown};
 use super::files::{Files, MIB};
-use super::{BufferId, Layout, Manifest, Mode, defines, paths, rsp, schema, search, stages, vectors};
+use super::{Layout, Manifest, Mode, defines, paths, rsp, schema, search, stages, vectors};
 
 /// Manifests that are found but not yet read, in the order of their names.
 pub struct Catalogue(pub Vec<Entry>);
@@ -25,7 +26,7 @@ impl Catalogue {
     pub fn find(paths: &[PathBuf], embedded: Files) -> Result<Self> {
         let (files, found) = match embedded {
             Files::Embedded { manifests, .. } if paths.is_empty() => {
-                (embedded, manifests.iter().map(Into::into).collect())
+                (embedded, manifests.iter().map(PathBuf::from).filter(|path| !is_foreign(embedded, path)).collect())
             }
             _ => (Files::Disk, paths.iter().map(|path| on_disk(path)).collect::<Result<Vec<_>>>()?.concat()),
         };
@@ -44,19 +45,34 @@ impl Catalogue {
 
     /// Keeps those with these names, in any letter case; with no names, all.
     pub fn select(mut self, names: &[String]) -> Result<Self> {
-        let named = |entry: &Entry, name: &String| entry.name.to_lowercase() == name.to_lowercase();
-        if let Some(name) = names.iter().find(|name| !self.0.iter().any(|entry| named(entry, name))) {
+        let known: HashSet<_> = self.0.iter().map(|entry| entry.name.to_lowercase()).collect();
+        if let Some(name) = names.iter().find(|name| !known.contains(&name.to_lowercase())) {
             return Err(unknown("kernel", name, self.0.iter().map(|entry| entry.name.as_str())));
         }
-        self.0.retain(|entry| names.is_empty() || names.iter().any(|name| named(entry, name)));
+        let wanted: HashSet<_> = names.iter().map(|name| name.to_lowercase()).collect();
+        self.0.retain(|entry| wanted.is_empty() || wanted.contains(&entry.name.to_lowercase()));
         Ok(self)
     }
 }
 
 fn on_disk(path: &Path) -> Result<Vec<PathBuf>> {
-    let found = if path.is_dir() { paths::manifests_under(path)? } else { vec![path.to_owned()] };
-    ensure!(!found.is_empty(), "there is no .toml file under {}", path.display());
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut found = paths::manifests_under(path)?;
+    found.retain(|path| !is_foreign(Files::Disk, path));
+    ensure!(!found.is_empty(), "there is no manifest under {}", path.display());
     Ok(found)
+}
+
+/// Whether a file in a folder is some other program's, as `Cargo.toml` is. One that is empty or cannot be read may
+/// be a damaged manifest, and must not drop out of a run unseen.
+fn is_foreign(files: Files, path: &Path) -> bool {
+    let Ok(document) = Document::read(files, path) else { return false };
+    let lacks_own_keys = |keys: HashMap<String, IgnoredAny>| {
+        !keys.is_empty() && !schema::OWN_KEYS.iter().any(|&key| keys.contains_key(key))
+    };
+    !document.text.contains("[[stage]]") && document.parse().is_ok_and(lacks_own_keys)
 }
 
 impl Entry {
@@ -93,18 +109,23 @@ impl Entry {
 
         let mut hash = Sha256::new_with_prefix(&document.text);
         manifest.stages.iter().for_each(|stage| hash.update(stage.source.digest));
-        let ends = message_and_digest(&manifest);
+        for (buffer, _) in manifest.buffers.iter().zip(written.buffers.values()).filter(|(_, b)| b.file.is_some()) {
+            if let Layout::Constant(contents) = &buffer.layout {
+                hash.update(contents);
+            }
+        }
+        let roles = rsp::Roles::of(&manifest);
         let mut add = |manifest: &mut Manifest, files: Files, path: &Path| {
             let text = files.text(path, 256 * MIB)?;
             hash.update(&text);
-            rsp::add(manifest, path, &text, ends)
+            rsp::add(manifest, path, &text, &roles)
         };
         if let Some(path) = only {
             manifest.vectors.clear();
             add(&mut manifest, Files::Disk, path)?;
         } else {
             for (index, file) in written.vector_files.iter().enumerate() {
-                document.at(&[&"vector_files", &index], || add(&mut manifest, self.files, &document.beside(file)))?;
+                document.at(&[&"vector_files", &index], || add(&mut manifest, self.files, &document.file(file)?))?;
             }
         }
         manifest.fingerprint = hex::encode(&hash.finalize()[..8]);
@@ -113,30 +134,18 @@ impl Entry {
     }
 }
 
-/// The buffers that a vector file's `Msg` and `MD` stand for.
-fn message_and_digest(manifest: &Manifest) -> Option<(BufferId, BufferId)> {
-    if let Some(sweep) = &manifest.sweep {
-        return Some((sweep.input, sweep.output));
-    }
-    let mut single = manifest.vectors.iter().filter(|vector| vector.input.len() == 1 && vector.expect.len() == 1);
-    if let Some(vector) = single.next() {
-        return Some((vector.input[0].0, vector.expect[0].0));
-    }
-    let used = manifest.stages_for(Mode::Items).flat_map(|(_, stage)| stage.buffers());
-    let per_item: Vec<_> = used.filter(|&id| matches!(manifest.buffers[id].layout, Layout::PerItem)).collect();
-    let kept = per_item.iter().rfind(|&&id| !manifest.buffers[id].scratch);
-    Some((*per_item.first()?, *kept?))
-}
-
 fn refuse_hollow(manifest: &Manifest) -> Result<()> {
     let searches = !manifest.scans.is_empty() || manifest.search.as_ref().is_some_and(|s| s.reference.is_some());
     let checks = searches || manifest.sweep.is_some() || !manifest.vectors.is_empty();
     ensure!(checks, "this manifest checks nothing: add a [[vector]], `vector_files`, a [sweep] or a [search]");
+    if let Some(stage) = manifest.stages.iter().find(|stage| manifest.search.is_none() && !stage.runs_in(Mode::Items)) {
+        bail!("stage `{}` runs only in searches, and there is no [search]", stage.name);
+    }
     let mut taken = vec![false; manifest.buffers.len()];
     manifest.stages_for(Mode::Items).flat_map(|(_, stage)| stage.buffers()).for_each(|id| taken[id] = true);
     let expected = manifest.vectors.iter().flat_map(|vector| &vector.expect).map(|(id, _)| *id);
     let stepwise = manifest.stages.iter().flat_map(|stage| &stage.checks).map(|(id, _)| *id);
-    for id in expected.chain(stepwise).chain(manifest.sweep.as_ref().map(|sweep| sweep.output)) {
+    for id in expected.chain(stepwise).chain(manifest.sweep.as_ref().and_then(|sweep| sweep.output).map(|(id, _)| id)) {
         ensure!(taken[id], "no stage takes `{}`, so comparing it checks nothing", manifest.buffers[id].name);
     }
     Ok(())

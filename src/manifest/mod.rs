@@ -2,6 +2,7 @@
 
 mod buffers;
 mod defines;
+mod directives;
 mod document;
 pub mod files;
 mod load;

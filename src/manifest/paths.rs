@@ -26,11 +26,15 @@ pub fn tidy(path: &Path) -> PathBuf {
 pub fn manifests_under(folder: &Path) -> Result<Vec<PathBuf>, walkdir::Error> {
     let visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_toml = |path: &Path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
     let mut found = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
-        let entry = entry?;
-        if entry.file_type().is_file() && entry.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) {
-            found.push(entry.into_path());
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && is_toml(entry.path()) => found.push(entry.into_path()),
+            Ok(_) => {}
+            // A link that leads in a circle or nowhere hides no manifest.
+            Err(error) if error.path().is_some_and(|path| path.is_symlink() && !is_toml(path)) => {}
+            Err(error) => return Err(error),
         }
     }
     Ok(found)

@@ -1,31 +1,76 @@
 //! Vector files, in NIST's response-file format.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
 use super::document::parse_hex;
-use super::{BufferId, HEADER_BYTES, Layout, Manifest, NONCE_AT, Scan, Vector};
+use super::{BufferId, HEADER_BYTES, Layout, Manifest, Mode, NONCE_AT, Scan, Vector};
+
+/// The buffers that a record's lines stand for.
+pub struct Roles {
+    message: Option<BufferId>,
+    /// With the digest's size.
+    digest: Option<(BufferId, usize)>,
+    /// By their names in lower case.
+    others: HashMap<String, BufferId>,
+}
+
+impl Roles {
+    pub fn of(manifest: &Manifest) -> Self {
+        let buffers = &manifest.buffers;
+        let (message, digest) = match &manifest.sweep {
+            Some(sweep) => (Some(sweep.input), sweep.output),
+            None => {
+                let (message, digest) = guess(manifest);
+                (message, digest.map(|id| (id, buffers[id].bytes)))
+            }
+        };
+        let settable = |&id: &BufferId| Some(id) != message && !matches!(buffers[id].layout, Layout::LengthOf(_));
+        let others = (0..buffers.len()).filter(settable).map(|id| (buffers[id].name.to_lowercase(), id)).collect();
+        Self { message, digest, others }
+    }
+}
+
+/// The message's and the digest's buffers in a manifest that has no sweep to name them.
+fn guess(manifest: &Manifest) -> (Option<BufferId>, Option<BufferId>) {
+    let buffers = &manifest.buffers;
+    let shown = |values: fn(&Vector) -> &[(BufferId, Vec<u8>)]| {
+        manifest.vectors.iter().find_map(|vector| if let [(id, _)] = values(vector) { Some(*id) } else { None })
+    };
+    let taken = manifest.stages_for(Mode::Items).flat_map(|(_, stage)| stage.buffers());
+    let slots: Vec<_> = taken.filter(|&id| matches!(buffers[id].layout, Layout::PerItem)).collect();
+    let message = shown(|vector| &vector.input)
+        .or(manifest.nonce.as_ref().map(|nonce| nonce.header))
+        .or(slots.iter().copied().find(|&id| buffers[id].measured))
+        .or(slots.first().copied());
+    let last = slots.iter().copied().rfind(|&id| Some(id) != message && !buffers[id].scratch);
+    (message, shown(|vector| &vector.expect).or(last).or(slots.last().copied()))
+}
 
 /// Adds the records of a file to the manifest.
-pub fn add(manifest: &mut Manifest, path: &Path, text: &str, ends: Option<(BufferId, BufferId)>) -> Result<()> {
+pub fn add(manifest: &mut Manifest, path: &Path, text: &str, roles: &Roles) -> Result<()> {
     let (usable, left_out) = (manifest.vectors.len() + manifest.scans.len(), manifest.left_out);
     let mut record = Record { path, fields: Vec::new() };
+    let mut gap = false;
     for (line, text) in (1..).zip(text.lines()) {
+        gap |= text.trim().is_empty();
         let text = text.split('#').next().unwrap_or_default().trim();
         if text.is_empty() || text.starts_with('[') {
             continue;
         }
         let (key, value) = text.split_once('=').ok_or_else(|| record.error(line, "expected `Key = value`"))?;
         let field = Field { key: key.trim(), value: value.trim(), line };
-        if field.is("Len") || field.is("Header") || record.fields.len() > MAX_FIELDS || record.find(field.key).is_some()
-        {
-            record.add_to(manifest, ends)?;
+        // Lines come in any order, and some files have no blank lines, or one after every line.
+        let may_start = std::mem::take(&mut gap) || field.is("Len") || field.is("Header");
+        if may_start && record.is_complete() || record.fields.len() > MAX_FIELDS || record.find(field.key).is_some() {
+            record.add_to(manifest, roles)?;
             record.fields.clear();
         }
         record.fields.push(field);
     }
-    record.add_to(manifest, ends)?;
+    record.add_to(manifest, roles)?;
     let (path, left_out) = (path.display(), manifest.left_out - left_out);
     let why = format!(": {left_out} are not whole bytes or do not fit the input of `{}`", manifest.name);
     let why = if left_out > 0 { &why } else { "" };
@@ -33,6 +78,8 @@ pub fn add(manifest: &mut Manifest, path: &Path, text: &str, ends: Option<(Buffe
     Ok(())
 }
 
+const KNOWN_ANSWER: [&str; 3] = ["Len", "Msg", "MD"];
+const SEARCH: [&str; 5] = ["Header", "Target", "First", "Count", "Nonces"];
 /// More lines than this are no record, and are refused before searching them gets slow.
 const MAX_FIELDS: usize = 32;
 
@@ -62,6 +109,10 @@ impl Record<'_> {
         self.fields.iter().find(|field| field.is(key))
     }
 
+    fn is_complete(&self) -> bool {
+        [&KNOWN_ANSWER[..], &SEARCH].iter().any(|keys| keys.iter().all(|key| self.find(key).is_some()))
+    }
+
     fn get<T>(&self, key: &str, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
         let field =
             self.find(key).ok_or_else(|| self.error(self.fields[0].line, format!("this record lacks `{key}`")))?;
@@ -76,16 +127,15 @@ impl Record<'_> {
         self.fields.iter().filter(|field| !known.iter().any(|key| field.is(key)))
     }
 
-    fn add_to(&self, manifest: &mut Manifest, ends: Option<(BufferId, BufferId)>) -> Result<()> {
+    fn add_to(&self, manifest: &mut Manifest, roles: &Roles) -> Result<()> {
         // Some official files number their records.
         let Some(first) = self.others(&["Count"]).next() else { return Ok(()) };
-        if self.find("Header").is_some() {
+        if self.find("Nonces").is_some() || self.find("Header").is_some() && self.find("MD").is_none() {
             let no_search = || self.error(first.line, format!("this is a search, but `{}` has none", manifest.name));
             manifest.search.as_ref().ok_or_else(no_search)?;
             manifest.scans.push(self.scan()?);
         } else {
-            let no_ends = || self.error(first.line, format!("`{}` has no buffers for `Msg` and `MD`", manifest.name));
-            match self.vector(manifest, ends.ok_or_else(no_ends)?)? {
+            match self.vector(manifest, roles)? {
                 Some(vector) => manifest.vectors.push(vector),
                 None => manifest.left_out += 1,
             }
@@ -93,7 +143,10 @@ impl Record<'_> {
         Ok(())
     }
 
-    fn vector(&self, manifest: &Manifest, (from, to): (BufferId, BufferId)) -> Result<Option<Vector>> {
+    fn vector(&self, manifest: &Manifest, roles: &Roles) -> Result<Option<Vector>> {
+        let lacking = || format!("`{}` has no buffers for `Msg` and `MD`", manifest.name);
+        let (from, (to, size)) =
+            roles.message.zip(roles.digest).ok_or_else(|| self.error(self.fields[0].line, lacking()))?;
         let bits: u64 = self.get("Len", number)?;
         let message = self.get("Msg", |hex| {
             let message = parse_hex(hex)?;
@@ -102,21 +155,14 @@ impl Record<'_> {
             Ok(if bits == 0 { Vec::new() } else { message })
         })?;
         let digest = self.get("MD", |hex| {
-            let (digest, output) = (parse_hex(hex)?, &manifest.buffers[to]);
-            ensure!(
-                digest.len() == output.bytes,
-                "it has {} bytes, but `{}` holds {}",
-                digest.len(),
-                output.name,
-                output.bytes
-            );
+            let (digest, output) = (parse_hex(hex)?, &manifest.buffers[to].name);
+            ensure!(digest.len() == size, "it has {} bytes, but `{output}` holds {size}", digest.len());
             Ok(digest)
         })?;
         let mut input = vec![(from, message)];
         // Any other line, such as `Key`, sets the buffer of that name.
         for field in self.others(&["Len", "Msg", "MD", "Count"]) {
-            let id =
-                manifest.buffers.iter().position(|b| field.is(&b.name) && !matches!(b.layout, Layout::LengthOf(_)));
+            let id = roles.others.get(&field.key.to_lowercase()).copied();
             let id = id.ok_or_else(|| self.error(field.line, format!("unknown key `{:.40}`", field.key)))?;
             input.push((id, self.get(field.key, parse_hex)?));
         }
@@ -130,7 +176,7 @@ impl Record<'_> {
     }
 
     fn scan(&self) -> Result<Scan> {
-        if let Some(field) = self.others(&["Header", "Target", "First", "Count", "Nonces"]).next() {
+        if let Some(field) = self.others(&SEARCH).next() {
             return Err(self.error(field.line, format!("unknown key `{:.40}` in a search", field.key)));
         }
         let header = self.get("Header", |hex| {

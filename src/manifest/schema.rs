@@ -5,6 +5,21 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Number;
 
+/// A TOML file with none of these at its top level is some other program's.
+pub const OWN_KEYS: [&str; 11] = [
+    "description",
+    "vector_files",
+    "requires",
+    "buffers",
+    "stage",
+    "matrix",
+    "variant",
+    "vector",
+    "sweep",
+    "nonce",
+    "search",
+];
+
 /// How to launch a kernel, and what must come out.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -93,6 +108,8 @@ pub struct Stage {
     pub args: Vec<Arg>,
     /// Default: the size that the kernel requires, else 64 or its limit.
     pub local_size: Option<List<Size>>,
+    /// In place of that 64: this many work items, or as many as the kernel allows.
+    pub max_local_size: Option<Size>,
     /// Launch at exactly this size, whatever the number of items.
     pub global_size: Option<List<Size>>,
     /// Work items per item. Default: 1.
@@ -227,7 +244,10 @@ pub struct Sweep {
     /// See `clvet list --references`.
     pub reference: String,
     pub input: String,
-    pub output: String,
+    /// It may be left out if a stage has a `check`.
+    pub output: Option<String>,
+    /// How many bytes at the start of each output slot are compared. Default: all.
+    pub output_bytes: Option<u64>,
     /// Default: 4096.
     pub items: Option<u64>,
 }

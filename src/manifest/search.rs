@@ -52,8 +52,10 @@ pub fn nonce(document: &Document, nonce: &schema::Nonce, buffers: &Buffers, stag
     document.at(&[&"nonce"], || {
         let (header, buffer) = buffers.shared(&nonce.header)?;
         ensure!(buffer.bytes >= NONCE_AT, "the header buffer `{}` needs {NONCE_AT} bytes or more", buffer.name);
-        let told = nonce.from == NonceFrom::GlobalId || takes(stages, Value::First);
+        let told = nonce.from == NonceFrom::GlobalId || takes(stages.iter(), Value::First);
         ensure!(told, "with `from = \"argument\"` a stage must take {{ value = \"first\" }}");
+        let moves = nonce.from == NonceFrom::Argument || stages.iter().any(|stage| !stage.has_fixed_size());
+        ensure!(moves, "a stage with `global_size` gets no offset, so no stage would learn the nonces");
         Ok(Nonce { header, from: nonce.from, big_endian: nonce.big_endian })
     })
 }
@@ -65,11 +67,12 @@ pub fn search(
     buffers: &Buffers,
     stages: &[Stage],
 ) -> Result<Search> {
+    let scanning = || stages.iter().filter(|stage| stage.runs_in(Mode::Search));
     let hits = document.at(&[&"search", &"hits"], || hits(&search.hits, buffers))?;
     let target = document.at(&[&"search", &"target"], || {
         let Some(target) = &search.target else {
             ensure!(
-                takes(stages, Value::Target),
+                takes(scanning(), Value::Target),
                 "a search needs `target`, or a stage that takes {{ value = \"target\" }}"
             );
             return Ok(None);
@@ -90,8 +93,7 @@ pub fn search(
     document.at(&[&"search"], || {
         let nonce = nonce.context("a search needs a [nonce] table")?;
         ensure!(!nonce.big_endian, "a search's nonces are little-endian, so [nonce] cannot have `big_endian`");
-        let mut scanning = stages.iter().filter(|stage| stage.runs_in(Mode::Search));
-        let written = scanning.any(|stage| stage.buffers().any(|id| id == hits.buffer));
+        let written = scanning().any(|stage| stage.buffers().any(|id| id == hits.buffer));
         ensure!(written, "no stage of the search takes the hit list `{}`", search.hits.buffer);
         let count = search.count.unwrap_or(1024);
         ensure!((1..=MAX_SHORT_SEARCH).contains(&count), "`count` must be from 1 to the limit of {MAX_SHORT_SEARCH}");
@@ -99,8 +101,8 @@ pub fn search(
     })
 }
 
-fn takes(stages: &[Stage], value: Value) -> bool {
-    stages.iter().any(|stage| stage.args.contains(&Arg::Value(value)))
+fn takes<'a>(mut stages: impl Iterator<Item = &'a Stage>, value: Value) -> bool {
+    stages.any(|stage| stage.args.contains(&Arg::Value(value)))
 }
 
 fn hits(hits: &schema::Hits, buffers: &Buffers) -> Result<Hits> {
@@ -109,10 +111,12 @@ fn hits(hits: &schema::Hits, buffers: &Buffers) -> Result<Hits> {
     let (bytes, first_at, stride) = (buffer.bytes as u64, hits.first_at.unwrap_or(4), hits.stride.unwrap_or(4));
     ensure!(stride >= 4, "`stride` must be 4 or more");
     ensure!(hits.count_at.saturating_add(4) <= bytes, "the counter does not fit in `{}`", buffer.name);
-    let end = if hits.count_at >= first_at { hits.count_at } else { bytes };
-    let room = end.saturating_sub(first_at) / stride;
-    let capacity = hits.capacity.unwrap_or(room);
-    ensure!((1..=room).contains(&capacity), "`{}` has room for {room} hits", buffer.name);
+    ensure!(hits.count_at.abs_diff(first_at) >= 4, "the counter and the first nonce overlap; see `first_at`");
+    let span = (if hits.count_at > first_at { hits.count_at } else { bytes }).saturating_sub(first_at);
+    // The last entry needs room for its nonce alone, which may not be the entry's first word.
+    let room = span.checked_sub(4).map_or(0, |rest| rest / stride + 1);
+    let capacity = hits.capacity.unwrap_or(span / stride);
+    ensure!((1..=room).contains(&capacity), "`capacity` is {capacity}, and `{}` has room for {room} hits", buffer.name);
     Ok(Hits {
         buffer: id,
         count_at: hits.count_at as usize,

@@ -1,16 +1,17 @@
 //! A kernel's source with its includes expanded. No spelling of `-I` works on every driver.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, LazyLock};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use indexmap::IndexMap;
-use regex::{Captures, Regex};
+use regex::Regex;
 use sha2::{Digest, Sha256};
 
+use super::directives::{Directive, directive, guard, without_comments};
 use super::files::{Files, MIB};
 use super::paths;
 
@@ -28,18 +29,23 @@ pub struct Source {
 
 impl Source {
     pub fn load(files: Files, path: &Path, folders: &[PathBuf]) -> Result<Self> {
-        let mut expansion = Expansion {
-            files,
-            folders,
-            text: String::new(),
-            read: IndexMap::new(),
-            names: HashMap::new(),
-            open: Vec::new(),
-            includes: 0,
+        let expand = |frugal| {
+            let mut expansion = Expansion {
+                files,
+                folders,
+                frugal,
+                text: String::new(),
+                read: IndexMap::new(),
+                open: Vec::new(),
+                settled: HashSet::new(),
+                includes: 0,
+            };
+            expansion.append(path, true).map(|()| expansion)
         };
-        expansion.append(path)?;
-        let Expansion { text, read, .. } = expansion;
-        Ok(Self { digest: Sha256::digest(&text).into(), text, files: read })
+        // Guarded headers that include each other can come an exponential number of times.
+        let Expansion { text, read, .. } = expand(false).or_else(|_| expand(true))?;
+        let files = read.into_values().map(|file| (file.name.clone(), file.text.clone())).collect();
+        Ok(Self { digest: Sha256::digest(&text).into(), text, files })
     }
 
     /// Whether the code, comments aside, matches `pattern`.
@@ -48,80 +54,77 @@ impl Source {
     }
 }
 
-/// Blanks out comments, leaving all else at its byte offset.
-fn without_comments(text: &str) -> Cow<'_, str> {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)'|//.*|(?s:/\*.*?(?:\*/|\z))"#).unwrap());
-    TOKEN.replace_all(text, |token: &Captures| match &token[0] {
-        comment if comment.starts_with('/') => comment.bytes().map(|b| if b == b'\n' { '\n' } else { ' ' }).collect(),
-        literal => literal.to_owned(),
-    })
-}
-
-enum Directive<'a> {
-    /// The file's name, and where the directive ends in its line.
-    Include(&'a str, usize),
-    Once,
-    BranchEnd,
-}
-
-fn directive(line: &str) -> Option<Directive<'_>> {
-    let words = line.trim_start().strip_prefix('#')?.trim_start();
-    if let Some(quoted) = words.strip_prefix("include") {
-        let (name, rest) = quoted.trim_start().strip_prefix('"')?.split_once('"')?;
-        Some(Directive::Include(name, line.len() - rest.len()))
-    } else if words.split_whitespace().eq(["pragma", "once"]) {
-        Some(Directive::Once)
-    } else {
-        ["else", "elif", "endif"].iter().any(|word| words.starts_with(word)).then_some(Directive::BranchEnd)
-    }
+/// A file as it was read.
+struct File {
+    /// One that no other has, and that shows no folder.
+    name: String,
+    text: Arc<str>,
+    /// The text without its comments.
+    code: String,
+    once: bool,
+    /// The macro that, once defined, leaves nothing of the file.
+    guard: Option<String>,
 }
 
 struct Expansion<'a> {
     files: Files,
     folders: &'a [PathBuf],
+    /// Whether to leave out the files that are `settled`. That is wrong if a guard is set or undone from outside.
+    frugal: bool,
     text: String,
-    read: IndexMap<String, Arc<str>>,
-    /// Each file's place in `read`.
-    names: HashMap<PathBuf, usize>,
-    open: Vec<PathBuf>,
+    /// By their identities. The numbers below are places in it.
+    read: IndexMap<PathBuf, Rc<File>>,
+    open: Vec<usize>,
+    /// Guarded files that have been included under no condition but guards.
+    settled: HashSet<usize>,
     includes: usize,
 }
 
 impl Expansion<'_> {
-    /// Reads a file once, under a name that no other has and that shows no folder.
-    fn read(&mut self, path: &Path, identity: &Path) -> Result<usize> {
-        if let Some(&index) = self.names.get(identity) {
-            return Ok(index);
+    fn read(&mut self, path: &Path) -> Result<(usize, Rc<File>)> {
+        let identity = self.files.identify(path).unwrap_or_else(|| path.to_owned());
+        if let Some((index, _, file)) = self.read.get_full(&identity) {
+            return Ok((index, file.clone()));
         }
         let index = self.read.len();
         let mut name = path.file_name().unwrap_or_default().to_string_lossy().replace(['"', '\\', '\n'], "_");
-        if self.read.contains_key(&name) {
+        if self.read.values().any(|file| file.name == name) {
             name = format!("{index}-{name}");
         }
-        self.read.insert(name, self.files.text(path, MAX_BYTES)?.into());
-        self.names.insert(identity.to_owned(), index);
-        Ok(index)
+        let text = self.files.text(path, MAX_BYTES)?;
+        let code = without_comments(&text).into_owned();
+        let once = code.lines().any(|line| matches!(directive(line), Some(Directive::Once)));
+        let guard = if once { Some(format!("CLVET_ONCE_{index}")) } else { guard(&code).map(String::from) };
+        let file = Rc::new(File { name, text: text.into(), code, once, guard });
+        self.read.insert(identity, file.clone());
+        Ok((index, file))
     }
 
-    fn append(&mut self, path: &Path) -> Result<()> {
-        let identity = self.files.identify(path).unwrap_or_else(|| path.to_owned());
-        let index = self.read(path, &identity)?;
-        let (name, text) = self.read.get_index(index).map(|(name, text)| (name.clone(), text.clone())).unwrap();
-        let code = without_comments(&text);
-        let once = code.lines().any(|line| matches!(directive(line), Some(Directive::Once)));
-        if once {
+    /// `certain` says that no condition but a guard stands over this place.
+    fn append(&mut self, path: &Path, certain: bool) -> Result<()> {
+        let (index, file) = self.read(path)?;
+        let File { name, text, code, once, guard } = &*file;
+        if self.frugal && self.settled.contains(&index) {
+            return Ok(());
+        }
+        self.settled.extend((certain && guard.is_some()).then_some(index));
+        if *once {
             writeln!(self.text, "#ifndef CLVET_ONCE_{index}\n#define CLVET_ONCE_{index}")?;
         }
-        self.open.push(identity);
+        self.open.push(index);
         writeln!(self.text, "#line 1 \"{name}\"")?;
-        let mut grown = false;
+        let (mut grown, mut conditions) = (false, -isize::from(guard.is_some() && !once));
         for (number, (line, code)) in (1..).zip(text.lines().zip(code.lines())) {
-            match directive(code) {
-                Some(Directive::Include(include, end)) => {
+            let directive = directive(code);
+            conditions += directive.as_ref().map_or(0, Directive::nesting);
+            match directive {
+                Some(Directive::Include { name: wanted, quoted, end })
+                    if quoted || self.find(None, wanted).is_some() =>
+                {
                     // Comments around the directive may span lines, so they stay.
                     writeln!(self.text, "{}", &line[..code.find('#').unwrap_or(0)])?;
-                    self.include(path, include, &name, number)?;
+                    let found = self.find(path.parent().filter(|_| quoted), wanted);
+                    self.include(found, wanted, (name, number), certain && conditions == 0)?;
                     writeln!(self.text, "#line {number} \"{name}\"\n{}", &line[end..])?;
                     grown = true;
                 }
@@ -130,34 +133,46 @@ impl Expansion<'_> {
                     writeln!(self.text, "{}{}", &line[..start], &line[end..])?;
                 }
                 // The `#line` after an include in a dead branch is never seen.
-                Some(Directive::BranchEnd) if grown && !line.ends_with('\\') => {
+                Some(Directive::Else | Directive::End) if grown && !line.ends_with('\\') => {
                     writeln!(self.text, "{line}\n#line {} \"{name}\"", number + 1)?;
                 }
                 _ => writeln!(self.text, "{line}")?,
             }
+            let fits = self.text.len() as u64 <= MAX_BYTES;
+            ensure!(fits, "{name}:{number}: with includes the source passes the limit of {} MiB", MAX_BYTES / MIB);
         }
         self.open.pop();
-        self.text += if once { "\n#endif\n" } else { "\n" };
-        let limit = MAX_BYTES / MIB;
-        ensure!(
-            self.text.len() as u64 <= MAX_BYTES,
-            "{name}: with includes the source passes the limit of {limit} MiB"
-        );
+        self.text += if *once { "\n#endif\n" } else { "\n" };
         Ok(())
     }
 
-    fn include(&mut self, from: &Path, include: &str, name: &str, line: usize) -> Result<()> {
+    fn find(&self, beside: Option<&Path>, name: &str) -> Option<PathBuf> {
+        let folders = beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        folders.map(|folder| paths::join(folder, name)).find(|path| self.files.identify(path).is_some())
+    }
+
+    fn include(
+        &mut self,
+        found: Option<PathBuf>,
+        wanted: &str,
+        (name, line): (&str, usize),
+        certain: bool,
+    ) -> Result<()> {
         self.includes += 1;
         ensure!(self.includes <= MAX_INCLUDES, "{name}:{line}: more than the limit of {MAX_INCLUDES} includes");
         ensure!(self.open.len() <= MAX_DEPTH, "{name}:{line}: includes nest past the depth limit of {MAX_DEPTH}");
-        let folders = from.parent().into_iter().chain(self.folders.iter().map(PathBuf::as_path));
-        let mut candidates = folders.map(|folder| paths::join(folder, include));
-        let fault = match candidates.find_map(|path| Some((self.files.identify(&path)?, path))) {
-            Some((identity, path)) if !self.open.contains(&identity) => return self.append(&path),
-            Some(_) => "cyclic include of",
-            None => "cannot find the include file",
-        };
         // Only the compiler knows whether this branch is live.
-        Ok(writeln!(self.text, "#line {line} \"{name}\"\n#error {fault} {include:?}")?)
+        let error = |fault| format!("#line {line} \"{name}\"\n#error {fault} {wanted:?}\n");
+        let Some(path) = found else {
+            self.text += &error("cannot find the include file");
+            return Ok(());
+        };
+        let (index, file) = self.read(&path)?;
+        if !self.open.contains(&index) {
+            return self.append(&path, certain);
+        }
+        let error = error("cyclic include of");
+        self.text += &file.guard.as_ref().map_or(error.clone(), |guard| format!("#ifndef {guard}\n{error}#endif\n"));
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! The `[[stage]]` tables.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -9,11 +9,12 @@ use serde_json::Number;
 
 use super::buffers::Buffers;
 use super::document::{Document, parse_hex, unknown};
-use super::schema::{self, Define, Given, List, Mode, Size, Value};
+use super::schema::{self, Given, List, Mode, Size, Value};
 use super::{BufferId, DefineSet, Source, defines};
 use crate::reference::Reference;
 
 const MAX_WORK_ITEMS: u64 = 1 << 32;
+const MAX_LANES: u64 = 1 << 16;
 
 pub struct Stage {
     pub name: String,
@@ -36,6 +37,8 @@ pub enum Arg {
 #[derive(Clone)]
 pub struct Shape {
     pub local: Option<Vec<usize>>,
+    /// Without `local`, the work items in a work-group if the kernel allows so many.
+    pub max_local: Option<usize>,
     pub global: Option<Vec<usize>>,
     pub lanes: usize,
     pub item_axis: usize,
@@ -68,13 +71,18 @@ impl Stage {
         self.written.only.is_none_or(|only| only == mode)
     }
 
+    pub fn has_fixed_size(&self) -> bool {
+        self.written.global_size.is_some()
+    }
+
     pub fn buffers(&self) -> impl Iterator<Item = BufferId> {
         self.args.iter().filter_map(|arg| if let Arg::Buffer(id) = arg { Some(*id) } else { None })
     }
 
     /// The define that sets the work-group's extent along the items, if one does.
     pub fn size_define(&self) -> Option<&str> {
-        match self.written.local_size.as_ref()?.as_slice().get(self.written.item_axis)? {
+        let declared = self.written.local_size.as_ref().and_then(|sizes| sizes.as_slice().get(self.written.item_axis));
+        match declared.or(self.written.max_local_size.as_ref())? {
             Size::Define(name) => Some(name),
             Size::Number(_) => None,
         }
@@ -85,10 +93,7 @@ impl Stage {
         defines.extend(set.defines.clone());
         // One order, so that a driver's cache knows the same program in another manifest.
         defines.sort_keys();
-        let defines = defines.iter().filter_map(|(name, value)| match value {
-            Define::Flag(defined) => defined.then(|| format!("-D {name}")),
-            value => Some(format!("-D {name}={value}")),
-        });
+        let defines = defines.iter().filter_map(|(name, value)| defines::option(name, value));
         defines.chain(self.written.options.iter().cloned()).collect()
     }
 
@@ -105,7 +110,7 @@ pub fn resolve(
     sets: &[Arc<DefineSet>],
     reference: Option<&Reference>,
 ) -> Result<Vec<Stage>> {
-    let mut sources: HashMap<String, Arc<Source>> = HashMap::new();
+    let mut sources: HashMap<_, Arc<Source>> = HashMap::new();
     let mut stages = Vec::new();
     for (index, stage) in written.into_iter().enumerate() {
         let valid = |key: &str, check: &dyn Fn() -> Result<()>| document.at(&[&"stage", &index, &key], check);
@@ -115,17 +120,31 @@ pub fn resolve(
         for (key, sizes) in [("local_size", &stage.local_size), ("global_size", &stage.global_size)] {
             valid(key, &|| sets.iter().try_for_each(|set| extents(sizes, &stage, set).map(drop)))?;
         }
+        valid("lanes", &|| sets.iter().try_for_each(|set| lanes(&stage, set).map(drop)))?;
+        valid("max_local_size", &|| sets.iter().try_for_each(|set| max_local(&stage, set).map(drop)))?;
+        valid("item_axis", &|| {
+            ensure!(stage.item_axis <= 1, "`item_axis` is 0 or 1, not {}", stage.item_axis);
+            Ok(())
+        })?;
         valid("local_size", &|| sets.iter().try_for_each(|set| shape(&stage, set).map(drop)))?;
-        if !sources.contains_key(&stage.source) {
-            let load = || Source::load(document.files, &document.beside(&stage.source), folders);
-            sources.insert(stage.source.clone(), document.at(&[&"stage", &index, &"source"], load)?.into());
-        }
+        valid("check", &|| {
+            let runs = stage.check.is_empty() || stage.only != Some(Mode::Search);
+            ensure!(runs, "`check` is done in sweeps, which this stage is left out of");
+            Ok(())
+        })?;
+        let source = document.at(&[&"stage", &index, &"source"], || {
+            let path = document.file(&stage.source)?;
+            Ok(match sources.entry(document.files.identify(&path)) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(new) => new.insert(Source::load(document.files, &path, folders)?.into()).clone(),
+            })
+        })?;
         let args = stage.args.iter().enumerate();
         let args = args.map(|(n, written)| document.at(&[&"stage", &index, &"args", &n], || arg(written, buffers)));
         let checks = stage.check.iter().map(|(buffer, step)| check(buffer, step, buffers, reference));
         stages.push(Stage {
             name: stage.name.clone().unwrap_or_else(|| stage.entry.clone()),
-            source: sources[&stage.source].clone(),
+            source,
             args: args.collect::<Result<_>>()?,
             checks: document.at(&[&"stage", &index, &"check"], || checks.collect())?,
             written: stage,
@@ -200,12 +219,27 @@ fn extents(sizes: &Option<List<Size>>, stage: &schema::Stage, set: &DefineSet) -
     Ok(Some(extents.into_iter().map(|extent| extent as usize).collect()))
 }
 
+fn max_local(stage: &schema::Stage, set: &DefineSet) -> Result<Option<usize>> {
+    let Some(size) = &stage.max_local_size else { return Ok(None) };
+    ensure!(stage.local_size.is_none(), "a stage takes `local_size` or `max_local_size`, not both");
+    Ok(Some(extent(size, stage, set)? as usize))
+}
+
+fn lanes(stage: &schema::Stage, set: &DefineSet) -> Result<usize> {
+    let lanes = stage.lanes.as_ref().map_or(Ok(1), |lanes| extent(lanes, stage, set))?;
+    ensure!(lanes <= MAX_LANES, "{lanes} lanes are more than the limit of {MAX_LANES}");
+    Ok(lanes as usize)
+}
+
 fn shape(stage: &schema::Stage, set: &DefineSet) -> Result<Shape> {
     let (local, global) = (extents(&stage.local_size, stage, set)?, extents(&stage.global_size, stage, set)?);
-    let lanes = stage.lanes.as_ref().map_or(Ok(1), |lanes| extent(lanes, stage, set))? as usize;
-    let item_axis = stage.item_axis;
-    ensure!(item_axis <= 1, "`item_axis` is 0 or 1, not {item_axis}");
-    let shape = Shape { local, global, lanes, item_axis };
+    let shape = Shape {
+        local,
+        max_local: max_local(stage, set)?,
+        global,
+        lanes: lanes(stage, set)?,
+        item_axis: stage.item_axis,
+    };
     if let Some(local) = shape.local.as_ref().filter(|local| !shape.is_divided_by(local)) {
         bail!("`local_size` {local:?} does not divide the range; see `global_size`, `lanes` and `item_axis`");
     }

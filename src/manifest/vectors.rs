@@ -7,6 +7,8 @@ use super::document::{Document, parse_hex, unknown};
 use super::{BufferId, HEADER_BYTES, Layout, schema};
 use crate::reference::{self, Reference};
 
+const MAX_ITEMS: u64 = 1 << 32;
+
 /// Values are in the order of their buffers.
 pub struct Vector {
     pub name: String,
@@ -17,7 +19,8 @@ pub struct Vector {
 pub struct Sweep {
     pub reference: &'static Reference,
     pub input: BufferId,
-    pub output: BufferId,
+    /// The buffer, and how many bytes at the start of each slot are compared.
+    pub output: Option<(BufferId, usize)>,
     pub items: u64,
 }
 
@@ -38,21 +41,33 @@ pub fn sweep(document: &Document, written: &schema::Manifest, buffers: &Buffers)
         }
         Ok(id)
     })?;
-    let output = document.at(&[&"sweep", &"output"], || {
-        let ((id, buffer), gives) = (buffers.per_item(&sweep.output)?, reference.digest_bytes());
-        ensure!(
-            buffer.bytes <= gives,
-            "`{}` gives {gives} bytes, too few for slots of {}",
-            reference.name,
-            buffer.bytes
-        );
-        Ok(id)
-    })?;
+    let output = document.at(&[&"sweep", &"output"], || output(sweep, reference, written, buffers))?;
     let items = sweep.items.unwrap_or(4096);
     document.at(&[&"sweep", &"items"], || {
         ensure!(items > 0, "a sweep of 0 items checks nothing");
+        ensure!(items <= MAX_ITEMS, "{items} items are more than the limit of 2^32");
         Ok(Some(Sweep { reference, input, output, items }))
     })
+}
+
+fn output(
+    sweep: &schema::Sweep,
+    reference: &Reference,
+    written: &schema::Manifest,
+    buffers: &Buffers,
+) -> Result<Option<(BufferId, usize)>> {
+    let Some(name) = &sweep.output else {
+        let stepwise = written.stage.iter().any(|stage| !stage.check.is_empty());
+        ensure!(stepwise, "this sweep checks nothing: it needs an `output`, or a stage with a `check`");
+        return Ok(None);
+    };
+    let (id, buffer) = buffers.per_item(name)?;
+    let (slot, gives) = (buffer.bytes as u64, reference.digest_bytes() as u64);
+    let bytes = sweep.output_bytes.unwrap_or(slot);
+    ensure!((1..=slot).contains(&bytes), "`output_bytes` must be from 1 to the {slot} that `{name}` holds");
+    let reference = reference.name;
+    ensure!(bytes <= gives, "`{reference}` gives {gives} bytes, not the {bytes} of `{name}`; see `output_bytes`");
+    Ok(Some((id, bytes as usize)))
 }
 
 pub fn vectors(document: &Document, written: &schema::Manifest, buffers: &Buffers) -> Result<Vec<Vector>> {
