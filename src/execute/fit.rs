@@ -85,6 +85,16 @@ impl Fit {
             let local = local_size(stage, &shape, &kernel, device, resize)?;
             stages.push(Fitted { index, kernel, shape, local });
         }
+        for (_, stage) in manifest.stages_for(mode) {
+            // Some devices hold all of a kernel's constant buffers to the limit together, guards included.
+            let tables: Vec<_> =
+                stage.buffers().filter(|&id| constant[id] && manifest.buffers[id].is_shared()).collect();
+            let bytes = tables.iter().map(|&id| manifest.buffers[id].bytes).sum();
+            let Some(spare) = limit("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE").checked_sub(bytes) else { continue };
+            for &id in &tables {
+                ceilings[id] = ceilings[id].min(Some(manifest.buffers[id].bytes + spare / tables.len()));
+            }
+        }
 
         let mut group = stages.iter().map(Fitted::group).fold(1, |all, one| lcm(all, one).min(1 << 31));
         // A stage of a fixed size that works on slots fixes the number of items.

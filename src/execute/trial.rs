@@ -3,7 +3,10 @@
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
-use ocl::ffi::{CL_COMPILER_NOT_AVAILABLE, CL_MEM_OBJECT_ALLOCATION_FAILURE};
+use ocl::ffi::{
+    CL_COMPILER_NOT_AVAILABLE, CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY,
+    CL_OUT_OF_RESOURCES,
+};
 use regex::Regex;
 
 use super::fit::Fit;
@@ -124,6 +127,10 @@ impl<'a, 's> Trial<'a, 's> {
             let stop = self.session.ensure_open(self.device).map_err(Stop::from).and_then(|()| work(&mut self)).err();
             if !stop.as_ref().and_then(Stop::fault).is_some_and(Fault::can_be_avoided) {
                 return Observed { stop, ..self.observed };
+            }
+            // Another go might come out right, and hide this one.
+            if self.observed.findings.is_wrong() {
+                return self.observed;
             }
         }
     }
@@ -251,10 +258,7 @@ impl<'a, 's> Trial<'a, 's> {
                 Ok(Some(outcome))
             }
             Ok(_) => unreachable!(),
-            Err(fault)
-                if matches!(fault.cause(), Some(Cause::Code(CL_MEM_OBJECT_ALLOCATION_FAILURE)))
-                    && bytes > LARGE_BYTES =>
-            {
+            Err(fault) if bytes > LARGE_BYTES && is_lack_of_memory(&fault) => {
                 if pass.lanes() <= fit.group {
                     return Err(Stop::Skip(format!("the device cannot spare {bytes} bytes of memory: {fault}")));
                 }
@@ -318,6 +322,17 @@ impl<'a, 's> Trial<'a, 's> {
             (Some(_), Some(words)) => Stop::Skip(format!("the device has too little local memory: {}", words.as_str())),
             _ => Stop::Fault(fault.into(), Some(stage)),
         }
+    }
+}
+
+fn is_lack_of_memory(fault: &Fault) -> bool {
+    match fault.cause() {
+        Some(Cause::Code(CL_MEM_OBJECT_ALLOCATION_FAILURE)) => true,
+        // From any other call, these can mean anything.
+        Some(Cause::Code(CL_INVALID_BUFFER_SIZE | CL_OUT_OF_HOST_MEMORY | CL_OUT_OF_RESOURCES)) => {
+            fault.function() == Some("clCreateBuffer")
+        }
+        _ => false,
     }
 }
 

@@ -21,6 +21,18 @@ pub unsafe fn load_library(name: &OsStr) -> Result<libloading::Library, libloadi
     unsafe { libloading::Library::new(name) }
 }
 
+/// The file from which a driver of this name has been loaded.
+pub fn loaded_file(name: &OsStr) -> Option<PathBuf> {
+    // SAFETY: with this flag nothing is loaded. Zeros are a valid `Dl_info`, and `dladdr` leaves a C string in it.
+    unsafe {
+        let library = libloading::os::unix::Library::open(Some(name), libc::RTLD_LAZY | libc::RTLD_NOLOAD).ok()?;
+        let export = library.get::<*const libc::c_void>("clGetExtensionFunctionAddress").ok()?;
+        let mut found: libc::Dl_info = std::mem::zeroed();
+        (libc::dladdr(*export, &mut found) != 0)
+            .then(|| OsStr::from_bytes(CStr::from_ptr(found.dli_fname).to_bytes()).into())
+    }
+}
+
 /// The drivers that the loader would load; with none, the loader itself, which may be a driver.
 pub fn driver_entries() -> Vec<DriverEntry> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
@@ -95,13 +107,19 @@ pub fn die() -> ! {
 
 /// Gives a worker its standard input and output for itself. What is printed from then on goes to standard error.
 pub fn take_standard_streams() -> io::Result<(File, File)> {
+    unsafe extern "C" {
+        #[cfg_attr(any(target_vendor = "apple", target_os = "freebsd"), link_name = "__stdoutp")]
+        static stdout: *mut libc::FILE;
+    }
     let (input, output) = (io::stdin().as_fd().try_clone_to_owned()?, io::stdout().as_fd().try_clone_to_owned()?);
     let null = File::open("/dev/null")?;
-    // SAFETY: the descriptors are open, and the limit outlives the call.
+    // SAFETY: the descriptors and the stream are open, and the limit outlives the call.
     unsafe {
         if libc::dup2(null.as_raw_fd(), 0) < 0 || libc::dup2(2, 1) < 0 {
             return Err(io::Error::last_os_error());
         }
+        // What is left in a buffer is lost in a crash, and a driver's last words matter most.
+        libc::setvbuf(stdout, std::ptr::null_mut(), libc::_IONBF, 0);
         // A core file would hold the environment, unredacted.
         libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
         // Rust's handlers are for its own stack overflows, and swallow a signal that a driver raises.
@@ -121,6 +139,8 @@ pub fn describe_exit(status: ExitStatus) -> String {
         (libc::SIGTRAP, "SIGTRAP"),
         (libc::SIGKILL, "SIGKILL"),
         (libc::SIGTERM, "SIGTERM"),
+        (libc::SIGSYS, "SIGSYS"),
+        (libc::SIGXCPU, "SIGXCPU"),
     ];
     let Some(signal) = status.signal() else { return format!("exit status {}", status.code().unwrap_or_default()) };
     match NAMES.iter().find(|(known, _)| *known == signal) {

@@ -8,21 +8,23 @@ use std::thread::{self, Scope};
 
 use super::{Run, outcome};
 use crate::diagnose::{Inquiry, Laboratory, Peers};
-use crate::execute::{Trial, make_ready};
+use crate::execute::{Stop, Trial, make_ready};
 use crate::plan::Test;
 use crate::redact::Text;
 use crate::report::{Problem, Severity, Status};
-use crate::supervisor::{Device, Session};
+use crate::supervisor::{Device, Log, Session};
 
-/// A device is given up after this many tests in a row have timed out.
-const MOST_TIMEOUTS: u32 = 4;
+/// A device is given up after this many tests have timed out in a row, or this many in all.
+const MOST_TIMEOUTS_IN_A_ROW: u32 = 4;
+const MOST_TIMEOUTS: u32 = 16;
 const MOST_WORKERS: usize = 8;
 /// Each worker has a context of its own, which takes a GPU's memory.
 const MEMORY_PER_WORKER: u64 = 2 << 30;
 /// One test's share of the progress bar.
 const TEST_WORK: u64 = 1000;
-/// The most of a device's output in passing tests that is kept.
-const DEVICE_LOG_BYTES: usize = 64 << 10;
+/// Once the logs of a device's failures come to this, only `SHORT_LOG_END` bytes are kept of each end of the next ones.
+const FULL_LOG_BYTES: usize = 2 << 20;
+const SHORT_LOG_END: usize = 512;
 
 pub fn longest_first(tests: &[Test]) -> impl Iterator<Item = usize> + use<> {
     let mut order: Vec<_> = (0..tests.len()).collect();
@@ -84,16 +86,21 @@ struct Station<'a> {
     state: Mutex<State<'a>>,
 }
 
+#[derive(Default)]
 struct State<'a> {
     jobs: VecDeque<Job<'a>>,
     workers: usize,
     timeouts: u32,
+    timeouts_in_a_row: u32,
+    /// What the driver printed outside failed tests.
+    output: Log,
+    logged_bytes: usize,
     inquiries: Vec<(usize, Inquiry)>,
 }
 
 impl<'a> Station<'a> {
     fn new(run: &'a Run, device: &'a Device, number: usize, jobs: VecDeque<Job<'a>>) -> Self {
-        let state = Mutex::new(State { jobs, workers: 1, timeouts: 0, inquiries: Vec::new() });
+        let state = Mutex::new(State { jobs, workers: 1, ..State::default() });
         Self { run, device, number, laboratory: Laboratory::new(device), state }
     }
 
@@ -113,9 +120,18 @@ impl<'a> Station<'a> {
 
     fn assist(&self) {
         let mut session = Session::on(self.device, &self.run.recorder);
-        if session.ensure_open(self.device).is_ok() {
-            self.state.lock().unwrap().workers += 1;
-            self.serve(&mut session);
+        match session.ensure_open(self.device) {
+            Ok(()) => {
+                self.state.lock().unwrap().workers += 1;
+                self.serve(&mut session);
+            }
+            // A device is free to refuse a second context.
+            Err(fault) if fault.cause().is_some() => {}
+            Err(fault) => {
+                let problem = fault.problem(&format!("a further worker on device {}", self.device.id), Severity::Note);
+                let (device, log) = (Some(Text::new(&self.device.id)), Some(Text::new(session.take_log())));
+                self.run.recorder.problem(Problem { device, log, ..problem });
+            }
         }
         self.close(session);
     }
@@ -123,15 +139,17 @@ impl<'a> Station<'a> {
     fn close(&self, mut session: Session) {
         session.close();
         self.keep_output(&mut session);
+        self.report_output(&self.state.lock().unwrap());
     }
 
     fn serve(&self, session: &mut Session) {
-        while !self.state.lock().unwrap().jobs.is_empty() && (session.is_open() || self.ready(session)) {
+        let mut trusted = true;
+        while !self.state.lock().unwrap().jobs.is_empty() && (trusted || self.ready(session)) {
             let mut state = self.state.lock().unwrap();
             // Tests that are alike lie together, and may hang alike. After a timeout, try the other end.
             let job = if state.timeouts % 2 == 1 { state.jobs.pop_back() } else { state.jobs.pop_front() };
             drop(state);
-            job.into_iter().for_each(|job| self.perform(session, &job));
+            trusted = job.is_some_and(|job| self.perform(session, &job));
         }
     }
 
@@ -143,16 +161,16 @@ impl<'a> Station<'a> {
         };
         let mut state = self.state.lock().unwrap();
         state.workers -= 1;
-        if state.workers == 0 {
+        if state.workers == 0 && !state.jobs.is_empty() {
             self.give_up(&mut state, *problem);
+        } else {
+            let message = Text::new(format!("in one worker, {}", problem.message));
+            self.run.recorder.problem(Problem { message, severity: Severity::Note, ..*problem });
         }
         false
     }
 
     fn give_up(&self, state: &mut State, problem: Problem) {
-        if state.jobs.is_empty() {
-            return;
-        }
         self.run.recorder.problem(problem);
         self.run.console.advance(TEST_WORK * state.jobs.len() as u64);
         let message = Text::new("the device could not be used");
@@ -161,7 +179,8 @@ impl<'a> Station<'a> {
         });
     }
 
-    fn perform(&self, session: &mut Session, &Job { test, result: index }: &Job) {
+    /// Says whether the device can be trusted to run the next test.
+    fn perform(&self, session: &mut Session, &Job { test, result: index }: &Job) -> bool {
         let Run { options, recorder, console, .. } = self.run;
         let blank = recorder.update(|report| {
             report.results[index].running = true;
@@ -182,11 +201,13 @@ impl<'a> Station<'a> {
         let observed = trial.conduct(|trial| if options.bench { trial.bench() } else { trial.everything(rounds) });
 
         let status = observed.status();
+        let trusted = session.is_open() || observed.stop.as_ref().and_then(Stop::fault).is_none();
         let log = if status.is_failure() { session.take_log() } else { String::new() };
         let mut result = outcome::result(blank, options, test, &observed, &log);
         let mut inquiry = status
             .is_failure()
             .then(|| Inquiry::open(test, &observed, result.message.as_deref().unwrap_or_default(), &log));
+        result.log = result.log.map(|log| self.ration(log));
         result.diagnosis = inquiry.as_ref().map(Inquiry::diagnosis);
         recorder.update(|report| report.results[index] = result.clone());
         console.finished(&result);
@@ -205,39 +226,60 @@ impl<'a> Station<'a> {
             recorder.update(|report| report.results[index].diagnosis = Some(inquiry.diagnosis()));
             self.state.lock().unwrap().inquiries.push((index, inquiry));
         }
+        // So may one that missed the guards, where it runs in the worker's own memory.
+        if self.device.is_cpu() && matches!(status, Status::Wrong | Status::Crash) {
+            session.stop();
+        }
+        trusted
+    }
+
+    fn ration(&self, log: Text) -> Text {
+        let mut state = self.state.lock().unwrap();
+        state.logged_bytes += log.len();
+        if state.logged_bytes > FULL_LOG_BYTES { Text::new(Log::shorten(&log, SHORT_LOG_END)) } else { log }
     }
 
     fn count_timeouts(&self, result: &crate::report::TestResult) {
         let mut state = self.state.lock().unwrap();
-        state.timeouts = match result.status {
-            Status::Timeout => state.timeouts + 1,
-            Status::Skip => state.timeouts,
-            _ => 0,
-        };
-        if state.timeouts >= MOST_TIMEOUTS {
-            let Device { id, .. } = self.device;
-            let message = format!(
-                "device {id} ({}) was given up: {MOST_TIMEOUTS} tests in a row timed out",
-                self.device.platform()
-            );
-            let (call, device) = (result.call.clone(), Some(Text::new(id)));
-            self.give_up(
-                &mut state,
-                Problem { call, message: Text::new(message), severity: Severity::Broken, device, ..Problem::default() },
-            );
+        match result.status {
+            Status::Timeout => {
+                (state.timeouts, state.timeouts_in_a_row) = (state.timeouts + 1, state.timeouts_in_a_row + 1)
+            }
+            Status::Skip => {}
+            _ => state.timeouts_in_a_row = 0,
+        }
+        if (state.timeouts_in_a_row >= MOST_TIMEOUTS_IN_A_ROW || state.timeouts >= MOST_TIMEOUTS)
+            && !state.jobs.is_empty()
+        {
+            let (id, name) = (&self.device.id, self.device.name());
+            let problem = Problem {
+                call: result.call.clone(),
+                message: Text::new(format!(
+                    "device {id} ({name}) was given up after {} tests timed out",
+                    state.timeouts
+                )),
+                severity: Severity::Broken,
+                device: Some(Text::new(id)),
+                ..Problem::default()
+            };
+            self.give_up(&mut state, problem);
         }
     }
 
     /// Empties the session's log, keeping what the driver printed.
     fn keep_output(&self, session: &mut Session) {
-        let printed = Text::new(session.printed());
+        let printed = session.printed();
         session.take_log();
-        if !printed.is_empty() {
-            self.run.recorder.update(|report| match &mut report.devices[self.number].log {
-                Some(log) if log.len() > DEVICE_LOG_BYTES => {}
-                Some(log) => *log = Text::new(format!("{log}\n{printed}")),
-                none => *none = Some(printed),
-            });
+        let mut state = self.state.lock().unwrap();
+        state.output.push_line(&printed);
+        // A long log's tail can wait for the end: redacting it after every test would cost more than the tests.
+        if !printed.is_empty() && !state.output.is_cut() {
+            self.report_output(&state);
         }
+    }
+
+    fn report_output(&self, state: &State) {
+        let log = Some(Text::new(state.output.text())).filter(|log| !log.is_empty());
+        self.run.recorder.update(|report| report.devices[self.number].log = log);
     }
 }

@@ -90,7 +90,10 @@ pub fn about_the_machine<'a>(devices: impl Iterator<Item = &'a Device>) -> impl 
         devices.iter().filter(|d| !d.is_cpu()).filter_map(|d| d.text("CL_DEVICE_VENDOR_ID")).collect();
     // Whoever names the drivers knows that others are left out.
     let chosen = std::env::var_os("OCL_ICD_VENDORS").is_some() && !devices.is_empty();
-    let problems = [locked_nodes(Path::new("/dev")), unserved_gpus(Path::new("/sys/bus/pci/devices"), &vendors)];
+    let problems = [
+        locked_nodes(Path::new("/dev"), crate::os::may_use),
+        unserved_gpus(Path::new("/sys/bus/pci/devices"), &vendors),
+    ];
     problems.into_iter().flatten().filter(move |_| !chosen)
 }
 
@@ -98,9 +101,9 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-fn locked_nodes(dev: &Path) -> Vec<Problem> {
+fn locked_nodes(dev: &Path, may_use: fn(&Path) -> bool) -> Vec<Problem> {
     let render = children(&dev.join("dri")).filter(|node| node.to_string_lossy().contains("renderD"));
-    let locked = |node: &PathBuf| !crate::os::may_use(node) && node.exists();
+    let locked = |node: &PathBuf| node.exists() && !may_use(node);
     let advice = "Join the group that owns it (render or video), then log in again.";
     let problem = |node: PathBuf| note("clGetDeviceIDs", format!("you have no access to {}", node.display()), advice);
     render.chain(["kfd", "mali0", "nvidiactl"].map(|name| dev.join(name))).filter(locked).map(problem).collect()
@@ -123,4 +126,44 @@ fn unserved_gpus(bus: &Path, served: &[&str]) -> Vec<Problem> {
         Some(note("clGetDeviceIDs", message, &format!("Install {driver}.")))
     };
     children(bus).filter_map(problem).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, contents) in files {
+            let path = folder.path().join(name);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, contents).unwrap();
+        }
+        folder
+    }
+
+    #[test]
+    fn compute_nodes_without_access_are_named() {
+        let dev = folder_with(&[("dri/card0", ""), ("dri/renderD128", ""), ("kfd", ""), ("nvidiactl", "")]);
+        let problems = locked_nodes(dev.path(), |node| node.ends_with("nvidiactl"));
+        let [render, kfd] = &problems[..] else { panic!("{} problems", problems.len()) };
+        assert!(render.message.ends_with("renderD128") && kfd.message.ends_with("kfd"));
+        assert!(kfd.advice.as_ref().unwrap().contains("render or video"));
+    }
+
+    #[test]
+    fn a_gpu_that_no_driver_offers_is_named() {
+        let bus = folder_with(&[
+            ("amd-gpu/class", "0x030000\n"),
+            ("amd-gpu/vendor", "0x1002\n"),
+            ("nvidia-gpu/class", "0x030200\n"),
+            ("nvidia-gpu/vendor", "0x10de\n"),
+            ("network/class", "0x020000\n"),
+            ("network/vendor", "0x8086\n"),
+        ]);
+        let problems = unserved_gpus(bus.path(), &["0x10de"]);
+        let [amd] = &problems[..] else { panic!("{} problems", problems.len()) };
+        assert_eq!(&*amd.message, "an AMD GPU is on the bus at amd-gpu, but no OpenCL driver offers it");
+        assert!(amd.advice.as_ref().unwrap().contains("ROCm"));
+    }
 }

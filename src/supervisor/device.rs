@@ -43,9 +43,9 @@ impl Device {
         self.or_unknown("CL_DEVICE_TYPE").split(' ').find(|kind| *kind != "default").unwrap_or("unknown")
     }
 
-    /// Tells drivers apart, though two entries may name one.
+    /// Tells drivers apart.
     pub fn library(&self) -> Option<&std::ffi::OsStr> {
-        self.driver.entry.library.as_deref()
+        self.driver.file.get().map(|file| file.as_os_str()).or(self.driver.entry.library.as_deref())
     }
 
     pub fn is_cpu(&self) -> bool {

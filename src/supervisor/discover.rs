@@ -1,5 +1,6 @@
 //! Lists every driver's devices, each driver in a process of its own and all at once.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
@@ -8,10 +9,10 @@ use indexmap::IndexMap;
 
 use super::driver::Driver;
 use super::{Device, Fault, Patience, Session, advice};
-use crate::os::{self, DriverEntry};
+use crate::os;
 use crate::redact::Text;
 use crate::report::{Problem, Recorder, Severity};
-use crate::worker::protocol::{Cause, Reply, Request};
+use crate::worker::protocol::{Cause, Error, Reply, Request};
 
 type Properties = IndexMap<String, Option<String>>;
 
@@ -34,16 +35,24 @@ impl Platform {
 
 /// Every device, each with a session. The worker that listed a driver's first device goes on in its session.
 pub fn discover(recorder: &Recorder, timeout: Option<Duration>) -> Vec<(Device, Session<'_>)> {
-    let entries = os::driver_entries();
-    let listed: Vec<_> = thread::scope(|scope| {
-        let list = |entry: DriverEntry| scope.spawn(move || list(Driver::new(entry, timeout), recorder));
-        entries.into_iter().map(list).collect::<Vec<_>>().into_iter().filter_map(|thread| thread.join().ok()).collect()
+    let mut started = side_by_side(os::driver_entries(), |entry| {
+        let mut session = Session::new(Arc::new(Driver::new(entry, timeout)), recorder);
+        let counts = session.driver.entry.fault.is_none().then(|| session.start());
+        (session, counts)
+    });
+    // A loader loads a file once, however many entries lead to it.
+    let mut files = HashSet::new();
+    started.retain(|(session, _)| session.driver.file.get().is_none_or(|file| files.insert(file.clone())));
+    let listed = side_by_side(started, |(mut session, counts)| {
+        let platforms = counts.map(|counts| platforms(&mut session, recorder, counts?));
+        (session, platforms.unwrap_or(Ok(Vec::new())))
     });
     let mut found = Vec::new();
     let mut platforms: Vec<(String, Platform)> = Vec::new();
     let mut any_broke = false;
     for (mut session, listing) in listed {
         let driver = session.driver.clone();
+        driver.entry.fault.iter().for_each(|fault| recorder.problem(advice::unusable_entry(&driver.name(), fault)));
         // Beside drivers that are loaded directly, the loader only adds those that the system does not list.
         let is_second_look = driver.entry.library.is_none() && (any_broke || !platforms.is_empty());
         let listing = listing.unwrap_or_else(|fault| {
@@ -76,6 +85,13 @@ pub fn discover(recorder: &Recorder, timeout: Option<Duration>) -> Vec<(Device, 
     found
 }
 
+fn side_by_side<A: Send, B: Send>(all: Vec<A>, work: impl Fn(A) -> B + Sync) -> Vec<B> {
+    thread::scope(|scope| {
+        let threads: Vec<_> = all.into_iter().map(|one| scope.spawn(|| work(one))).collect();
+        threads.into_iter().filter_map(|thread| thread.join().ok()).collect()
+    })
+}
+
 fn unlisted(fault: &Fault, session: &mut Session, is_second_look: bool) -> Problem {
     let (subject, severity, advice) = match fault.cause() {
         Some(Cause::NoLoader(_)) => ("OpenCL is not installed".into(), Severity::Note, advice::NO_LOADER),
@@ -90,20 +106,11 @@ fn log_of(session: &mut Session) -> Option<Text> {
     Some(Text::new(session.take_log())).filter(|log| !log.is_empty())
 }
 
-fn list(driver: Driver, recorder: &Recorder) -> (Session<'_>, Result<Vec<Platform>, Fault>) {
-    let mut session = Session::new(Arc::new(driver), recorder);
-    let platforms = match &session.driver.entry.fault {
-        Some(fault) => {
-            recorder.problem(advice::unusable_entry(&session.driver.name(), fault));
-            Ok(Vec::new())
-        }
-        None => platforms(&mut session, recorder),
-    };
-    (session, platforms)
-}
-
-fn platforms(session: &mut Session, recorder: &Recorder) -> Result<Vec<Platform>, Fault> {
-    let counts = session.start()?;
+fn platforms(
+    session: &mut Session,
+    recorder: &Recorder,
+    counts: Vec<Result<usize, Error>>,
+) -> Result<Vec<Platform>, Fault> {
     let driver = session.driver.clone();
     if counts.is_empty() {
         recorder.problem(Problem { log: log_of(session), ..advice::no_platform(&driver) });

@@ -19,29 +19,53 @@ impl Default for Log {
 }
 
 impl Log {
-    pub fn keeping(keep: usize) -> Self {
+    fn keeping(keep: usize) -> Self {
         Self { keep, bytes: Vec::new(), dropped: 0 }
     }
 
-    pub fn push(&mut self, bytes: &[u8]) {
+    /// The head and the tail of one text.
+    pub fn shorten(text: &str, keep: usize) -> String {
+        let mut log = Self::keeping(keep);
+        log.push(text.as_bytes());
+        log.text()
+    }
+
+    pub fn push_line(&mut self, line: &str) {
+        if !line.is_empty() {
+            self.push(line.as_bytes());
+            self.push(b"\n");
+        }
+    }
+
+    fn push(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
         if self.bytes.len() > 4 * self.keep {
             self.dropped += self.bytes.drain(self.keep..self.bytes.len() - self.keep).len();
         }
     }
 
+    pub fn is_cut(&self) -> bool {
+        self.dropped > 0 || self.bytes.len() > 2 * self.keep
+    }
+
     pub fn text(&self) -> String {
-        if self.dropped == 0 && self.bytes.len() <= 2 * self.keep {
+        if !self.is_cut() {
             return String::from_utf8_lossy(&self.bytes).trim().into();
         }
-        // Half a path would hide its owner's name from redaction, so only whole lines are kept.
         let (head, tail) = (&self.bytes[..self.keep], &self.bytes[self.bytes.len() - self.keep..]);
-        let head = &head[..head.iter().rposition(|&byte| byte == b'\n').unwrap_or(0)];
-        let tail = &tail[tail.iter().position(|&byte| byte == b'\n').unwrap_or(tail.len())..];
+        let (head, tail) = (&head[..self.keep - fragment(head.iter().rev())], &tail[fragment(tail.iter())..]);
         let left_out = self.dropped + self.bytes.len() - head.len() - tail.len();
         let [head, tail] = [head, tail].map(String::from_utf8_lossy);
         format!("{}\n[{left_out} bytes left out]\n{}", head.trim(), tail.trim()).trim().into()
     }
+}
+
+/// How many bytes next to a cut must go too. Half a path would hide its owner's name from redaction, so that is the
+/// rest of the line; of a very long line, the rest of the word.
+fn fragment<'a>(bytes: impl ExactSizeIterator<Item = &'a u8> + Clone) -> usize {
+    let all = bytes.len();
+    let line = bytes.clone().take(all * 3 / 4).position(|&byte| byte == b'\n');
+    line.or_else(|| bytes.into_iter().position(u8::is_ascii_whitespace)).unwrap_or(all)
 }
 
 /// Collects what a worker prints.
@@ -52,21 +76,20 @@ pub struct Tap {
 
 /// Written into the pipe by the parent. Once it is read, so is all that the worker printed before it.
 const MARK: &[u8] = b"\0clvet mark\n";
-/// The most that is kept of one line: its first and its last words, up to this many bytes each.
-const LINE_END: usize = 4 << 10;
 
 impl Tap {
     pub fn new() -> io::Result<Self> {
         let (reader, pipe) = io::pipe()?;
         let (sender, collected) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {
-            let (mut reader, mut log) = (BufReader::new(reader), Log::default());
-            while let Some(line) = read_line(&mut reader) {
+            let (mut reader, mut log, mut line) = (BufReader::new(reader), Log::default(), Vec::new());
+            while reader.by_ref().take(1 << 16).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
                 if line == MARK {
                     _ = sender.send(std::mem::take(&mut log));
                 } else {
                     log.push(&line);
                 }
+                line.clear();
             }
         })?;
         Ok(Self { pipe, collected })
@@ -84,23 +107,6 @@ impl Tap {
     }
 }
 
-/// One line, shortened if need be.
-fn read_line(reader: &mut impl BufRead) -> Option<Vec<u8>> {
-    let (mut line, mut cut) = (Vec::new(), false);
-    while !line.ends_with(b"\n") && reader.by_ref().take(1 << 16).read_until(b'\n', &mut line).ok()? > 0 {
-        if line.len() > 2 * LINE_END {
-            line.drain(LINE_END..line.len() - LINE_END);
-            cut = true;
-        }
-    }
-    if cut {
-        let start = line[..LINE_END].iter().rposition(u8::is_ascii_whitespace).unwrap_or(0);
-        let end = line[LINE_END..].iter().position(u8::is_ascii_whitespace).map_or(line.len(), |end| LINE_END + end);
-        line.splice(start..end, *b" [part of a long line left out]");
-    }
-    (!line.is_empty()).then_some(line)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -114,10 +120,7 @@ mod tests {
 
     #[test]
     fn a_long_line_keeps_whole_words_from_both_ends() {
-        let text = format!("first {} last\nnext\n", "x".repeat(1 << 20));
-        let mut reader = text.as_bytes();
-        assert_eq!(read_line(&mut reader).unwrap(), b"first [part of a long line left out] last\n");
-        assert_eq!(read_line(&mut reader).unwrap(), b"next\n");
-        assert_eq!(read_line(&mut reader), None);
+        let text = format!("title\nfirst {} last", "x".repeat(1 << 20));
+        assert_eq!(Log::shorten(&text, 64), "title\nfirst\n[1048577 bytes left out]\nlast");
     }
 }

@@ -12,5 +12,6 @@ mod session;
 pub use device::Device;
 pub use discover::discover;
 pub use fault::{Fault, FaultKind};
+pub use log::Log;
 pub use process::stop_all;
 pub use session::{Patience, Session};

@@ -14,6 +14,11 @@ use crate::worker::protocol::{self, Event, GREETING, Request};
 /// `None` once the run is over.
 static WORKERS: Mutex<Option<Vec<Weak<Mutex<Child>>>>> = Mutex::new(Some(Vec::new()));
 
+/// How long to wait for the exit status of a worker whose channel has closed. A GPU's driver is slow to clean up.
+const DYING: Duration = Duration::from_secs(5);
+/// How long to wait for a killed worker to free its device.
+const KILLED: Duration = Duration::from_secs(1);
+
 pub struct Process {
     child: Arc<Mutex<Child>>,
     requests: Sender<Request>,
@@ -66,10 +71,8 @@ impl Process {
         loop {
             let left = limit.saturating_sub(since.elapsed());
             match self.events.recv_timeout(left.min(Duration::from_millis(250))) {
-                // A driver that hangs may still call back without end.
-                Ok(Event::Note(_)) if left.is_zero() => return Err(Silence::Late),
                 Ok(event) => return Ok(event),
-                Err(RecvTimeoutError::Disconnected) => return Err(Silence::Died(wait(&self.child))),
+                Err(RecvTimeoutError::Disconnected) => return Err(Silence::Died(wait(&self.child, DYING))),
                 Err(RecvTimeoutError::Timeout) => {}
             }
             // The channel outlives the worker if the driver has forked.
@@ -86,16 +89,16 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         os::kill_worker(&mut self.child.lock().unwrap());
-        wait(&self.child);
+        wait(&self.child, KILLED);
     }
 }
 
 /// Waits a little for the end. A process that is stuck in the kernel may never have one.
-fn wait(child: &Mutex<Child>) -> Option<ExitStatus> {
+fn wait(child: &Mutex<Child>, limit: Duration) -> Option<ExitStatus> {
     let start = Instant::now();
     loop {
         let status = child.lock().unwrap().try_wait().ok()?;
-        if status.is_some() || start.elapsed() > Duration::from_secs(1) {
+        if status.is_some() || start.elapsed() > limit {
             return status;
         }
         thread::sleep(Duration::from_millis(1));
@@ -107,5 +110,5 @@ pub fn stop_all() {
     let workers = WORKERS.lock().unwrap_or_else(std::sync::PoisonError::into_inner).take();
     let workers: Vec<_> = workers.iter().flatten().filter_map(Weak::upgrade).collect();
     workers.iter().for_each(|worker| os::kill_worker(&mut worker.lock().unwrap()));
-    workers.iter().for_each(|worker| _ = wait(worker));
+    workers.iter().for_each(|worker| _ = wait(worker, KILLED));
 }

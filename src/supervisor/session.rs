@@ -29,6 +29,9 @@ pub struct Session<'a> {
     /// Whether the worker has a device open.
     open: bool,
     last_call: Option<Call>,
+    /// The kernel that the worker built last, and the last of those that it has gone on to launch.
+    built: Option<String>,
+    launched: Option<String>,
     notes: Log,
     printed: Log,
     /// A tighter deadline than the default, for work that is not worth a long wait.
@@ -37,8 +40,19 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) fn new(driver: Arc<Driver>, recorder: &'a Recorder) -> Self {
-        let (notes, printed) = Default::default();
-        Self { driver, recorder, worker: None, open: false, last_call: None, notes, printed, hurry: None }
+        let (notes, printed, built, launched) = Default::default();
+        Self {
+            driver,
+            recorder,
+            worker: None,
+            open: false,
+            last_call: None,
+            built,
+            launched,
+            notes,
+            printed,
+            hurry: None,
+        }
     }
 
     pub fn on(device: &Device, recorder: &'a Recorder) -> Self {
@@ -52,7 +66,8 @@ impl<'a> Session<'a> {
             |error| Fault { call: None, kind: FaultKind::Crash(format!("{error}")), last_words: String::new() };
         self.worker = Some(Process::spawn(&self.driver.entry).map_err(refused)?);
         self.ask(Request::Avoid(self.driver.avoided()), Patience::Listing)?;
-        let Reply::Platforms(platforms) = self.ask(Request::List, Patience::Listing)? else { unreachable!() };
+        let Reply::Platforms(platforms, file) = self.ask(Request::List, Patience::Listing)? else { unreachable!() };
+        file.into_iter().for_each(|file| _ = self.driver.file.set(file.into()));
         Ok(platforms)
     }
 
@@ -76,7 +91,7 @@ impl<'a> Session<'a> {
     /// Ends the worker without a word to its driver.
     pub fn stop(&mut self) {
         self.printed();
-        (self.worker, self.open, self.last_call) = (None, false, None);
+        (self.worker, self.open, self.last_call, self.launched) = (None, false, None, None);
     }
 
     /// Frees a test's objects.
@@ -102,6 +117,11 @@ impl<'a> Session<'a> {
             _ => default,
         };
         let limit = self.hurry.map_or(limit, |hurry| hurry.min(limit));
+        match &request {
+            Request::Build(build) => self.built = Some(build.entry.clone()),
+            Request::Launch(_) => self.launched.clone_from(&self.built),
+            _ => {}
+        }
         let worker = self.worker.as_ref().expect("a worker is started first");
         worker.send(request);
         let mut since = Instant::now();
@@ -109,12 +129,8 @@ impl<'a> Session<'a> {
             // The user's deadline is for the driver, not for starting a process.
             match worker.next(since, if self.last_call.is_some() { limit } else { limit.max(default) }) {
                 Ok(Event::Entering(call)) => (self.last_call, since) = (Some(call), Instant::now()),
-                Ok(Event::Note(note)) => {
-                    // So that one huge build log leaves room for the notes around it.
-                    let mut short = Log::keeping(12 << 10);
-                    short.push(note.as_bytes());
-                    self.notes.push((short.text() + "\n").as_bytes());
-                }
+                // So that one huge build log leaves room for the notes around it.
+                Ok(Event::Note(note)) => self.notes.push_line(&Log::shorten(&note, 12 << 10)),
                 Ok(Event::Trouble(call, message)) => self.recorder.problem(Problem {
                     call: Some(Text::new(call.function)),
                     message: Text::new(format!("{}: {message}", self.driver.name())),
@@ -124,7 +140,7 @@ impl<'a> Session<'a> {
                 Err(silence) => break silence,
             }
         };
-        let call = self.last_call.take();
+        let (call, launched) = (self.last_call.take(), self.launched.take());
         self.stop();
         let kind = match silence {
             Silence::Died(Some(status)) if status.success() && call == Some(Call::new("exit")) => {
@@ -136,8 +152,9 @@ impl<'a> Session<'a> {
         let last_line = Text::new(self.printed().lines().last().unwrap_or_default());
         let fault = Fault { call, kind, last_words: format!("{:.300}", &*last_line) };
         if fault.can_be_avoided() {
-            self.driver.avoid(&fault);
-            self.recorder.problem(fault.problem(&self.driver.name(), Severity::Note));
+            self.driver.blame(&fault, launched.is_some());
+            let after = launched.map(|kernel| format!(", after running `{kernel}`")).unwrap_or_default();
+            self.recorder.problem(fault.problem(&(self.driver.name() + &after), Severity::Note));
         }
         Err(fault)
     }
@@ -149,8 +166,7 @@ impl<'a> Session<'a> {
 
     /// What workers have printed since the log was last taken.
     pub fn printed(&mut self) -> String {
-        let fresh = self.worker.as_mut().map(|worker| worker.tap.take()).filter(|fresh| !fresh.is_empty());
-        fresh.into_iter().for_each(|fresh| self.printed.push((fresh + "\n").as_bytes()));
+        self.worker.iter_mut().for_each(|worker| self.printed.push_line(&worker.tap.take()));
         self.printed.text()
     }
 

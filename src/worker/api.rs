@@ -5,6 +5,7 @@
 
 use std::error::Error as _;
 use std::ffi::{CStr, OsStr, OsString, c_char, c_void};
+use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
@@ -179,7 +180,23 @@ fn platform_lister(driver: &Library) -> std::result::Result<*const c_void, Strin
     address.ok().filter(|address| !address.is_null()).ok_or_else(|| format!("it has no {}", NAME.to_string_lossy()))
 }
 
-/// Why a loader would pass over this driver in silence, if it would.
-pub fn examine(driver: &OsStr) -> Option<String> {
-    load(driver).and_then(|library| platform_lister(&std::mem::ManuallyDrop::new(library))).err()
+/// A loader passes over a driver in silence. This asks the driver why, and is `Ok` if it just has no platform.
+pub fn examine(driver: &OsStr) -> std::result::Result<(), Cause> {
+    type Lister = unsafe extern "system" fn(u32, *mut c_void, *mut u32) -> i32;
+    let lister = load(driver).and_then(|library| platform_lister(&ManuallyDrop::new(library)));
+    let (lister, mut count) = (lister.map_err(Cause::BadLibrary)?, 0);
+    // SAFETY: `cl_khr_icd` gives the function this signature, and the library is never unloaded.
+    match unsafe { std::mem::transmute::<*const c_void, Lister>(lister)(0, null_mut(), &mut count) } {
+        0 if count > 0 => Err(Cause::BadLibrary("the loader does not accept its platform".into())),
+        0 | ocl::ffi::CL_PLATFORM_NOT_FOUND_KHR => Ok(()),
+        code => Err(Cause::Code(code)),
+    }
+}
+
+/// The file behind a driver's name, which may be a link or be found on the search path.
+pub fn file_of(driver: &OsStr) -> Option<OsString> {
+    // Windows lists its drivers by their paths.
+    #[cfg(unix)]
+    let driver = os::loaded_file(driver)?;
+    std::fs::canonicalize(driver).ok().map(Into::into)
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Write};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, OnceLock};
 
@@ -10,6 +11,9 @@ use crate::os;
 
 static EVENTS: OnceLock<Mutex<File>> = OnceLock::new();
 static AVOIDED: Mutex<Vec<Call>> = Mutex::new(Vec::new());
+/// In this request.
+static CALLBACKS: AtomicU64 = AtomicU64::new(0);
+const MOST_CALLBACKS: u64 = 16;
 
 /// Takes over standard input and output, before any driver can touch them.
 pub fn open() -> io::Result<Receiver<Request>> {
@@ -31,6 +35,19 @@ pub fn send(event: &Event) {
     if protocol::send(&mut *events, event).is_err() {
         os::die();
     }
+}
+
+/// Passes on what the context's callback said. A driver that says it without end must not drown the channel.
+pub fn callback(text: impl FnOnce() -> String) {
+    match CALLBACKS.fetch_add(1, Ordering::Relaxed) {
+        ..MOST_CALLBACKS => send(&Event::Note(format!("context callback: {}", text()))),
+        MOST_CALLBACKS => send(&Event::Note("[further context callbacks left out]".into())),
+        _ => {}
+    }
+}
+
+pub fn allow_callbacks() {
+    CALLBACKS.store(0, Ordering::Relaxed);
 }
 
 pub fn avoid(calls: Vec<Call>) {

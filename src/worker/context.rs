@@ -13,7 +13,7 @@ use super::api::{self, Result, create, info, status};
 use super::channel::{self, optional};
 use super::memory::Memory;
 use super::program::Programs;
-use super::protocol::{Arg, Build, Event, Kernel, Launch, Outcome, Step};
+use super::protocol::{Arg, Build, Kernel, Launch, Outcome, Step};
 
 pub struct Context {
     context: cl_context,
@@ -25,8 +25,7 @@ pub struct Context {
 extern "C" fn on_error(text: *const c_char, _: *const c_void, _: usize, _: *mut c_void) {
     if !text.is_null() {
         // SAFETY: the driver passes a C string.
-        let text = api::text(unsafe { CStr::from_ptr(text) }.to_bytes());
-        channel::send(&Event::Note(format!("context callback: {text}")));
+        channel::callback(|| api::text(unsafe { CStr::from_ptr(text) }.to_bytes()));
     }
 }
 
@@ -45,6 +44,11 @@ impl Context {
     }
 
     pub fn launch(&mut self, launch: &Launch) -> Result<Outcome> {
+        // Buffers that the device has no room for would fail a smaller launch too.
+        self.pass(launch).inspect_err(|_| self.memory.release())
+    }
+
+    fn pass(&mut self, launch: &Launch) -> Result<Outcome> {
         self.memory.prepare(&launch.buffers)?;
         let mut outcome = Outcome::default();
         for step in &launch.steps {

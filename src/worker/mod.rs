@@ -26,6 +26,7 @@ pub fn serve(library: Option<OsString>, direct: bool) -> io::Result<()> {
     }
     let mut worker = Worker { library, platforms: Platforms::default(), context: None };
     for request in requests {
+        channel::allow_callbacks();
         let reply = worker.answer(request);
         crate::os::flush_c_streams();
         channel::send(&Event::Done(reply));
@@ -45,7 +46,10 @@ impl Worker {
             Request::Avoid(calls) => channel::avoid(calls),
             Request::List => {
                 self.platforms = Platforms::list(self.library.as_deref())?;
-                return Ok(Reply::Platforms(self.platforms.device_counts()));
+                return Ok(Reply::Platforms(
+                    self.platforms.device_counts(),
+                    self.library.as_deref().and_then(api::file_of),
+                ));
             }
             Request::DescribePlatform(index) => {
                 return Ok(Reply::Properties(properties::of_platform(self.platforms.platform(index)?)));

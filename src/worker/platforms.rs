@@ -19,8 +19,8 @@ impl Platforms {
         // SAFETY: `handles` passes room for as many handles as it says.
         let ask = |room, ids, count| unsafe { status!(clGetPlatformIDs(room, ids, count)) };
         let platforms = handles(ask, CL_PLATFORM_NOT_FOUND_KHR)?;
-        if let Some(why) = library.filter(|_| platforms.is_empty()).and_then(api::examine) {
-            return Err(Error { call: Call::new("clGetPlatformIDs"), cause: Cause::BadLibrary(why) });
+        if let Some(library) = library.filter(|_| platforms.is_empty()) {
+            api::examine(library).map_err(|cause| Error { call: Call::new("clGetPlatformIDs"), cause })?;
         }
         let devices = |platform: cl_platform_id| {
             // SAFETY: as above, and the platform is the driver's own.

@@ -3,7 +3,7 @@
 use ocl::ffi::{cl_device_id, cl_platform_id};
 
 use super::api::{self, Result, info};
-use super::protocol::Properties;
+use super::protocol::{Call, Cause, Error, Properties};
 use crate::manifest::parse_version;
 
 #[derive(Clone, Copy)]
@@ -133,15 +133,15 @@ const DEVICE: &[Row] = &[
 
 pub fn of_platform(platform: cl_platform_id) -> Properties {
     // SAFETY: the handle is the driver's own, and `info!` passes the room that it names.
-    query(PLATFORM, |name, id| unsafe { info!(name, clGetPlatformInfo(platform, id)) })
+    query("clGetPlatformInfo", PLATFORM, |name, id| unsafe { info!(name, clGetPlatformInfo(platform, id)) })
 }
 
 pub fn of_device(device: cl_device_id) -> Properties {
     // SAFETY: as above.
-    query(DEVICE, |name, id| unsafe { info!(name, clGetDeviceInfo(device, id)) })
+    query("clGetDeviceInfo", DEVICE, |name, id| unsafe { info!(name, clGetDeviceInfo(device, id)) })
 }
 
-fn query(rows: &[Row], ask: impl Fn(&str, u32) -> Result<Vec<u8>>) -> Properties {
+fn query(function: &str, rows: &[Row], ask: impl Fn(&str, u32) -> Result<Vec<u8>>) -> Properties {
     let mut answers = Properties::new();
     for &(name, id, kind, when) in rows {
         let known =
@@ -156,7 +156,15 @@ fn query(rows: &[Row], ask: impl Fn(&str, u32) -> Result<Vec<u8>>) -> Properties
             }
         };
         if applies {
-            answers.push((name.into(), ask(name, id).map(|bytes| render(kind, &bytes))));
+            let answer = ask(name, id).and_then(|bytes| match kind {
+                // No answer is not 0 or `false`.
+                Number | Hex | Flag | Choice(_) | Bits(_) if bytes.is_empty() => {
+                    let call = Call { function: function.into(), query: Some(name.into()) };
+                    Err(Error { call, cause: Cause::Other("gave no value and no error".into()) })
+                }
+                _ => Ok(render(kind, &bytes)),
+            });
+            answers.push((name.into(), answer));
         }
     }
     answers

@@ -1,5 +1,6 @@
 //! What the parent and a worker say to each other. A worker answers each request with events, the last being `Done`.
 
+use std::ffi::OsString;
 use std::io::{self, Read, Write};
 
 use serde::de::DeserializeOwned;
@@ -43,8 +44,8 @@ pub enum Event {
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
     Ready,
-    /// For each platform, its number of devices.
-    Platforms(Vec<Result<usize, Error>>),
+    /// For each platform, its number of devices; and the driver's file, if that is known.
+    Platforms(Vec<Result<usize, Error>>, Option<OsString>),
     Properties(Properties),
     Built(Kernel),
     Launched(Outcome),

@@ -27,6 +27,7 @@ pub enum Fault {
     Flip,
     Sleep(u64),
     Print(Vec<u8>),
+    Puts(CString),
     Callback(Vec<u8>),
     Junk(u64),
     Flood(fn()),
@@ -46,6 +47,7 @@ impl Fault {
             ("flip", "") => Self::Flip,
             ("sleep", microseconds) => Self::Sleep(number(microseconds)),
             ("print", text) => Self::Print([bytes(text), vec![b'\n']].concat()),
+            ("puts", text) => Self::Puts(CString::new(bytes(text)).unwrap()),
             ("callback", text) => Self::Callback(bytes(text)),
             ("junk", megabytes) => Self::Junk(number(megabytes)),
             ("flood", "print") => Self::Flood(junk),
@@ -87,6 +89,8 @@ impl Fault {
                 thread::sleep(Duration::from_micros(each * size));
             }
             Self::Print(line) => _ = std::io::stderr().write_all(line),
+            // SAFETY: it is a C string.
+            Self::Puts(line) => _ = unsafe { libc::puts(line.as_ptr()) },
             Self::Callback(text) => call_back(text),
             Self::Junk(megabytes) => (0..megabytes * 16).for_each(|_| junk()),
             &Self::Flood(say) => {
