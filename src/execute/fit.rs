@@ -12,6 +12,10 @@ const DEFAULT_GROUP: usize = 64;
 /// PoCL compiles a kernel again for a range of 65,536 or more.
 const MOST_CPU_WORK_ITEMS: usize = 1 << 15;
 const MOST_ITEMS: usize = 1 << 22;
+/// Even if a manifest demands more: the parent needs memory for each item that it judges.
+const LARGEST_LAUNCH: usize = 1 << 24;
+/// Work items that keep all of one compute unit's schedulers equally busy.
+const WAVE: usize = 128;
 /// The most bytes that one launch sends and fetches.
 const MOST_MOVED: usize = 64 << 20;
 
@@ -113,6 +117,12 @@ impl Fit {
             None => MOST_ITEMS,
         };
 
+        if group > LARGEST_LAUNCH && stages.iter().any(|fitted| on_slots(&fitted)) {
+            return Err(Stop::Mismatch(format!(
+                "one launch would have {group} items, more than the limit of 2^24; see `global_size` and `local_size`"
+            )));
+        }
+
         let (mut shared, mut per_item, mut moved) = (0usize, 0usize, 0usize);
         for (buffer, ceiling) in manifest.buffers.iter().zip(&ceilings).filter_map(|(buffer, c)| Some((buffer, (*c)?)))
         {
@@ -140,7 +150,10 @@ impl Fit {
         let cap = if device.is_cpu() || memory == usize::MAX { 64 << 20 } else { u32::MAX as usize };
         let budget = (memory / 16).min(cap).saturating_sub(shared);
         most = most.min(budget / per_item.max(1)).min(MOST_MOVED / moved.max(1));
-        Ok(Self { stages, group, most: (most - most % group).max(group), ceilings })
+        // On a GPU, all compute units would wait for those that have one work-group more.
+        let wave = lcm(group, device.compute_units() * WAVE);
+        let step = if !device.is_cpu() && most >= wave { wave } else { group };
+        Ok(Self { stages, group, most: (most - most % step).max(group), ceilings })
     }
 }
 
@@ -201,7 +214,12 @@ fn local_size(
         (Some(required), ..) => {
             required[..required.iter().rposition(|&extent| extent > 1).map_or(1, |last| last + 1)].to_vec()
         }
-        (None, ..) => holding((DEFAULT_GROUP.min(extent(0)) / shape.lanes).clamp(1, extent(shape.item_axis))),
+        (None, ..) => {
+            let wanted = shape.max_local.unwrap_or(DEFAULT_GROUP);
+            // With powers of two, the stages' sizes have a small common multiple.
+            let size = if wanted > extent(0) { 1 << extent(0).ilog2() } else { wanted };
+            holding((size / shape.lanes).clamp(1, extent(shape.item_axis)))
+        }
     };
     local.resize(local.len().max(shape.global.as_ref().map_or(shape.item_axis + 1, Vec::len)), 1);
 

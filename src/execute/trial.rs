@@ -173,8 +173,7 @@ impl<'a, 's> Trial<'a, 's> {
 
     /// Repeats a sweep's items until every compute unit of a GPU has work: some faults show only then.
     fn fill_device(&mut self, batch: Batch) -> Result<(), Stop> {
-        let units = self.device.number("CL_DEVICE_MAX_COMPUTE_UNITS").unwrap_or(1).min(1 << 16) as usize;
-        let full = units * self.fit(Mode::Items)?.group.max(64);
+        let full = self.device.compute_units() * self.fit(Mode::Items)?.group.max(64);
         let applies = self.test.workload.items > 0 && batch.sample.first_nonce.is_none() && full > batch.lanes;
         if applies && !self.device.is_cpu() && !self.device.is_oclgrind() && !self.observed.findings.is_wrong() {
             self.work_up_to(&Case::Batch(batch), full)?;

@@ -11,7 +11,7 @@ use crate::diagnose::{Inquiry, Laboratory, Peers};
 use crate::execute::{Stop, Trial, make_ready};
 use crate::plan::Test;
 use crate::redact::Text;
-use crate::report::{Problem, Severity, Status};
+use crate::report::{self, Problem, Severity, Status, TestResult};
 use crate::supervisor::{Device, Log, Session};
 
 /// A device is given up after this many tests have timed out in a row, or this many in all.
@@ -34,10 +34,7 @@ pub fn longest_first(tests: &[Test]) -> impl Iterator<Item = usize> + use<> {
 
 pub fn run_all(run: &Run, tests: &[Test], devices: Vec<(Device, Session)>) {
     let (devices, sessions): (Vec<_>, Vec<_>) = devices.into_iter().unzip();
-    let on = |device: &Device, test: &Test| crate::report::TestResult {
-        device: Text::new(&device.id),
-        ..test.blank_result()
-    };
+    let on = |device: &Device, test: &Test| TestResult { device: Text::new(&device.id), ..test.blank_result() };
     let results: Vec<_> = devices.iter().flat_map(|device| tests.iter().map(move |test| on(device, test))).collect();
     run.console.begin(TEST_WORK * results.len() as u64);
     run.recorder.update(|report| report.results = results);
@@ -80,6 +77,7 @@ struct Job<'a> {
 struct Station<'a> {
     run: &'a Run,
     device: &'a Device,
+    described: report::Device,
     /// Its place among the report's devices.
     number: usize,
     laboratory: Laboratory<'a>,
@@ -101,7 +99,7 @@ struct State<'a> {
 impl<'a> Station<'a> {
     fn new(run: &'a Run, device: &'a Device, number: usize, jobs: VecDeque<Job<'a>>) -> Self {
         let state = Mutex::new(State { jobs, workers: 1, ..State::default() });
-        Self { run, device, number, laboratory: Laboratory::new(device), state }
+        Self { run, device, described: device.report(), number, laboratory: Laboratory::new(device), state }
     }
 
     /// The first worker. It tries the device alone, so that one that allows a single context is not taken for broken.
@@ -207,6 +205,7 @@ impl<'a> Station<'a> {
         let mut inquiry = status
             .is_failure()
             .then(|| Inquiry::open(test, &observed, result.message.as_deref().unwrap_or_default(), &log));
+        self.run.consult_baseline(&self.described, &mut result);
         result.log = result.log.map(|log| self.ration(log));
         result.diagnosis = inquiry.as_ref().map(Inquiry::diagnosis);
         recorder.update(|report| report.results[index] = result.clone());
@@ -239,7 +238,7 @@ impl<'a> Station<'a> {
         if state.logged_bytes > FULL_LOG_BYTES { Text::new(Log::shorten(&log, SHORT_LOG_END)) } else { log }
     }
 
-    fn count_timeouts(&self, result: &crate::report::TestResult) {
+    fn count_timeouts(&self, result: &TestResult) {
         let mut state = self.state.lock().unwrap();
         match result.status {
             Status::Timeout => {

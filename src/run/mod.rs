@@ -188,10 +188,6 @@ impl Run {
     }
 
     fn complete(&self, report: &mut Report, ending: &Ending) {
-        for device in &report.devices {
-            let results = report.results.iter_mut().filter(|result| result.device == device.id);
-            results.for_each(|result| self.consult_baseline(device, result));
-        }
         if let Ending::Panicked(panic) = ending {
             let message = Text::new(format!("clvet itself has a fault: it {panic}"));
             report.problems.push(Problem { message, severity: Severity::Internal, ..Problem::default() });

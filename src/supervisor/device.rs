@@ -57,6 +57,10 @@ impl Device {
         self.platform() == "Oclgrind"
     }
 
+    pub fn compute_units(&self) -> usize {
+        self.number("CL_DEVICE_MAX_COMPUTE_UNITS").unwrap_or(1).min(1 << 16) as usize
+    }
+
     pub fn version(&self) -> Option<(u32, u32)> {
         parse_version(self.text("CL_DEVICE_VERSION")?)
     }

@@ -103,3 +103,28 @@ fn two_constant_buffers_and_their_guards_share_the_limit() {
     rig.run("--kernel first").exits(0);
     assert_eq!(rig.sizes("clCreateBuffer", "first").into_iter().filter(|&size| size >= 32000).sum::<u64>(), 65536);
 }
+
+#[test]
+fn a_preferred_work_group_is_cut_to_a_power_of_two() {
+    for (limit, size) in [(1024, 192), (100, 64)] {
+        let rig = Rig::with(&format!("CL_KERNEL_WORK_GROUP_SIZE = {limit}"));
+        rig.write("m/first.toml", manifest("first").replace("args =", "max_local_size = 192, args ="));
+        rig.run("--kernel first").exits(0);
+        assert_eq!(rig.sizes(LAUNCH, "first"), [size]);
+    }
+}
+
+#[test]
+fn a_launch_that_memory_caps_is_whole_waves_on_a_gpu() {
+    let rig = Rig::with("CL_DEVICE_TYPE = 4; CL_DEVICE_MAX_COMPUTE_UNITS = 3; CL_DEVICE_MAX_MEM_ALLOC_SIZE = 600000");
+    with_buffer(&rig, "item_bytes = 1024, scratch = true", "global");
+    rig.run("--kernel first").exits(0);
+    assert_eq!(rig.sizes(LAUNCH, "first").into_iter().max(), Some(3 * 128));
+}
+
+#[test]
+fn a_launch_too_large_to_judge_is_refused() {
+    let rig = Rig::healthy();
+    rig.write("m/first.toml", manifest("first").replace("args =", "global_size = 20000000, args ="));
+    assert_eq!(rig.run("").exits(1).says("limit of 2^24").statuses(), ["error", "pass"]);
+}
