@@ -44,32 +44,37 @@ impl Programs {
         channel::send(&Event::Note(format!("building {entry} with the options: {options}")));
         // SAFETY: there is one device, the options are a C string, and with no callback the call blocks.
         let built = unsafe { status!(clBuildProgram(program, 1, &self.device, flags.as_ptr(), None, null_mut())) };
-        self.note_build(program, entry);
+        self.note_build(program, entry, built.is_err());
         self.programs.push((if built.is_ok() { source } else { String::new() }, options, program));
         built.map(|()| program)
     }
 
-    fn note_build(&self, program: cl_program, entry: &str) {
-        // SAFETY: both handles are live.
-        let ask =
-            |name: &str, query| optional(unsafe { info!(name, clGetProgramBuildInfo(program, self.device, query)) });
-        let status = match ask("CL_PROGRAM_BUILD_STATUS", ffi::CL_PROGRAM_BUILD_STATUS).map(|s| api::number(&s) as i32)
-        {
-            Some(0) => "CL_BUILD_SUCCESS (0)".into(),
-            Some(-1) => "CL_BUILD_NONE (-1)".into(),
-            Some(-2) => "CL_BUILD_ERROR (-2)".into(),
-            Some(-3) => "CL_BUILD_IN_PROGRESS (-3)".into(),
-            other => other.map_or("unavailable".into(), |status| status.to_string()),
+    /// After a failure, a query that fails too is part of that failure, and no problem of its own.
+    fn note_build(&self, program: cl_program, entry: &str, failed: bool) {
+        let ask = |name: &str, query, show: fn(&[u8]) -> String| {
+            // SAFETY: both handles are live.
+            let answer = unsafe { info!(name, clGetProgramBuildInfo(program, self.device, query)) };
+            let text = answer.as_deref().map_or_else(|error| format!(" unavailable: {error}"), show);
+            if !failed {
+                optional(answer);
+            }
+            text
         };
-        let log = ask("CL_PROGRAM_BUILD_LOG", ffi::CL_PROGRAM_BUILD_LOG)
-            .map_or("(unavailable)".into(), |log| api::text(&log));
-        let log = if log.is_empty() { " (empty)".into() } else { format!("\n{log}") };
-        channel::send(&Event::Note(format!("build status of {entry}: {status}\nbuild log:{log}")));
+        let status = ask("CL_PROGRAM_BUILD_STATUS", ffi::CL_PROGRAM_BUILD_STATUS, |status| {
+            let status = api::number(status) as i32;
+            let names = ["CL_BUILD_SUCCESS", "CL_BUILD_NONE", "CL_BUILD_ERROR", "CL_BUILD_IN_PROGRESS"];
+            format!(" {} ({status})", names.get(status.wrapping_neg() as usize).unwrap_or(&"unknown"))
+        });
+        let log = ask("CL_PROGRAM_BUILD_LOG", ffi::CL_PROGRAM_BUILD_LOG, |log| match api::text(log) {
+            log if log.is_empty() => " (empty)".into(),
+            log => format!("\n{log}"),
+        });
+        channel::send(&Event::Note(format!("build status of {entry}:{status}\nbuild log:{log}")));
     }
 
     pub fn note_build_of(&self, kernel: usize) {
         let (entry, _, program) = &self.kernels[kernel];
-        self.note_build(*program, entry);
+        self.note_build(*program, entry, true);
     }
 
     fn describe(&self, kernel: cl_kernel, describe_args: bool) -> Kernel {

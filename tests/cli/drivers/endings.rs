@@ -14,7 +14,7 @@ fn start(mut command: Command) -> Child {
 
 /// A run whose zip shows that `first` has passed, while `other` hangs.
 fn stuck() -> (Rig, Child) {
-    let rig = Rig::with("clCreateCommandQueue = fork; clFinish kernel:other = hang");
+    let rig = Rig::with("clFinish kernel:other = fork; clFinish kernel:other = hang");
     let child = start(rig.command(""));
     eventually(|| !rig.sizes("clFinish", "other").is_empty());
     eventually(|| {

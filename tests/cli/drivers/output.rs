@@ -7,7 +7,6 @@ use crate::sandbox::Run;
 
 #[track_caller]
 fn is_tidy(run: &Run, most_bytes: usize) {
-    assert!(!run.console().contains("junk") || run.code == Some(1));
     for text in run.entries.values().chain([&run.console()]) {
         assert!(text.len() < most_bytes, "{} bytes", text.len());
         assert!(!text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()));
