@@ -86,6 +86,8 @@ pub fn spawn_worker(command: &mut Command, entry: &DriverEntry) -> io::Result<Ch
         // ocl-icd takes a library in the first variable. Khronos' loader finds no folder there and reads the second.
         command.env("OCL_ICD_VENDORS", library).env("OCL_ICD_FILENAMES", library);
     }
+    // SAFETY: no handler is installed. Whoever started clvet may have had this ignored, which discards exit statuses.
+    unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     // To sort platforms ocl-icd would list their devices, and a crash there would be pinned to the wrong call.
     command.env("OCL_ICD_PLATFORM_SORT", "none").process_group(0).spawn()
 }

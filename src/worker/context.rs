@@ -85,7 +85,9 @@ impl Context {
             status!(clFinish(self.queue))?;
         }
         let seconds = start.elapsed().as_secs_f64();
-        Ok(if event.is_null() { seconds } else { duration(event).unwrap_or(seconds) })
+        // Some drivers make up their events' times: rusticl 22.3 gives every command one nanosecond.
+        let plausible = |timed: &f64| (1e-7..seconds * 2.0 + 1e-3).contains(timed);
+        Ok(if event.is_null() { seconds } else { duration(event).filter(plausible).unwrap_or(seconds) })
     }
 
     pub fn release(&mut self) {
@@ -112,5 +114,5 @@ fn duration(event: cl_event) -> Option<f64> {
     // SAFETY: as above.
     optional(unsafe { status!(clReleaseEvent(event)) });
     let nanoseconds = api::number(&end?).checked_sub(api::number(&start?))?;
-    (nanoseconds > 0).then_some(nanoseconds as f64 / 1e9)
+    Some(nanoseconds as f64 / 1e9)
 }

@@ -88,7 +88,12 @@ fn a_panic_ends_in_the_zip() {
     command.env("RUST_MIN_STACK", (1 << 30).to_string()).env("RAYON_NUM_THREADS", "64").env("MALLOC_ARENA_MAX", "1");
     let limit = libc::rlimit { rlim_cur: 17 << 29, rlim_max: 17 << 29 };
     // SAFETY: the call is safe between fork and exec, and the limit outlives it.
-    unsafe { command.pre_exec(move || Ok(_ = libc::setrlimit(libc::RLIMIT_AS, &limit))) };
+    unsafe {
+        command.pre_exec(move || match libc::setrlimit(libc::RLIMIT_AS, &limit) {
+            0 => Ok(()),
+            _ => Err(std::io::Error::last_os_error()),
+        })
+    };
     let run = rig.finish(&mut command).exits(101).says("reports/clvet-");
     assert_eq!(run.report["verdict"], "incomplete");
     assert_eq!(problems(&run)[0]["severity"], "internal");

@@ -128,3 +128,16 @@ fn a_launch_too_large_to_judge_is_refused() {
     rig.write("m/first.toml", manifest("first").replace("args =", "global_size = 20000000, args ="));
     assert_eq!(rig.run("").exits(1).says("limit of 2^24").statuses(), ["error", "pass"]);
 }
+
+#[test]
+fn a_device_s_clock_is_not_believed_when_it_cannot_be_right() {
+    for end in [r"\x03", r"\xff\xff\xff\xff\xff\xff\xff"] {
+        let rig = Rig::with(&format!(
+            r"clGetEventProfilingInfo is:0x1282 = answer \x02; clGetEventProfilingInfo is:0x1283 = answer {end}"
+        ));
+        let run = rig.run("bench --kernel first").exits(0);
+        let bench = &run.results()[0]["bench"];
+        let seconds = bench["items"].as_f64().unwrap() / bench["hashes_per_second"].as_f64().unwrap();
+        assert!((1e-8..1e6).contains(&seconds), "{bench}");
+    }
+}

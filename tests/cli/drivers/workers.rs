@@ -1,5 +1,7 @@
 //! Who is blamed when a worker dies, and when a device is given up.
 
+use std::os::unix::process::CommandExt;
+
 use super::rig::{Rig, TIMEOUT, kernel, manifest, problem, problems};
 
 fn count(statuses: &[&str], status: &str) -> usize {
@@ -85,4 +87,18 @@ fn thousands_of_tests_share_a_few_workers_and_keep_a_small_zip() {
     assert_eq!((count(&run.statuses(), "error"), count(&run.statuses(), "pass")), (1600, 1));
     assert!(rig.trace().iter().filter(|traced| traced.call == "load").count() <= 8);
     assert!(std::fs::metadata(run.zip.unwrap()).unwrap().len() < 4 << 20);
+}
+
+#[test]
+fn a_worker_s_end_is_known_even_if_clvet_was_started_with_its_children_ignored() {
+    let rig = Rig::with("clFinish kernel:first = crash");
+    let mut command = rig.command("");
+    // SAFETY: the call is safe between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGCHLD, libc::SIG_IGN);
+            Ok(())
+        })
+    };
+    assert!(problems(&rig.finish(&mut command).exits(1).says("SIGSEGV (signal 11)")).is_empty());
 }
