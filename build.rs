@@ -19,6 +19,10 @@ fn main() {
         fs::write(out.join(name), "!<arch>\n").unwrap();
     }
     println!("cargo::rustc-link-search=native={}", out.display());
+    if env::var("CARGO_CFG_TARGET_VENDOR").is_ok_and(|vendor| vendor == "apple") {
+        // There it asks for the framework, which only workers are to load.
+        println!("cargo::rustc-link-arg-bins=-Wl,-dead_strip_dylibs");
+    }
 
     println!("cargo::rerun-if-env-changed=CLVET_MANIFESTS");
     let theirs = env::var_os("CLVET_MANIFESTS").map(|folder| embed(&root.join(folder)));

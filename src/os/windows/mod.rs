@@ -2,17 +2,19 @@
 
 mod registry;
 mod runtimes;
+mod unlinked;
 mod window;
 mod workers;
 
-use std::ffi::{CStr, OsStr, c_char};
-use std::path::Path;
+use std::ffi::{CStr, OsStr, OsString, c_char};
+use std::os::windows::ffi::{OsStrExt, OsStringExt};
+use std::path::{Path, PathBuf};
 
 use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
 use windows_sys::Wdk::System::SystemServices::RtlGetVersion;
+use windows_sys::Win32::Foundation::MAX_PATH;
 use windows_sys::Win32::System::LibraryLoader::SetDllDirectoryW;
-use windows_sys::Win32::System::SystemInformation::OSVERSIONINFOW;
-use windows_sys::w;
+use windows_sys::Win32::System::SystemInformation::{GetSystemDirectoryW, OSVERSIONINFOW};
 
 pub use registry::driver_entries;
 pub(super) use runtimes::flush_shared_runtimes;
@@ -27,12 +29,21 @@ pub const LOADER: &str = "OpenCL.dll";
 /// It runs the library's initialisers.
 pub unsafe fn load_library(name: &OsStr) -> Result<libloading::Library, libloading::Error> {
     let flags = if Path::new(name).is_absolute() { LOAD_WITH_ALTERED_SEARCH_PATH } else { 0 };
-    // SAFETY: the caller's, and the string is static.
+    let system: Vec<_> = system_folder().as_os_str().encode_wide().chain([0]).collect();
+    // SAFETY: the caller's, and the path ends in a NUL.
     unsafe {
-        // Unlike the `LOAD_LIBRARY_SEARCH_*` flags, this keeps the PATH, where some drivers have their dependencies.
-        SetDllDirectoryW(w!(""));
+        // This folder takes the current one's place, also in the driver's own searches. The `LOAD_LIBRARY_SEARCH_*`
+        // flags would drop the PATH as well, where some drivers have their dependencies.
+        SetDllDirectoryW(system.as_ptr());
         Library::load_with_flags(name, flags).map(Into::into)
     }
+}
+
+fn system_folder() -> PathBuf {
+    let mut name = [0; MAX_PATH as usize];
+    // SAFETY: the room is as large as the call is told.
+    let length = unsafe { GetSystemDirectoryW(name.as_mut_ptr(), MAX_PATH) };
+    OsString::from_wide(name.get(..length as usize).unwrap_or_default()).into()
 }
 
 /// The system's name and release, without the machine's name.

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::path::Path;
 use std::ptr::{null, null_mut};
 
 use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
@@ -26,7 +25,7 @@ pub fn driver_entries() -> Vec<DriverEntry> {
     let mut entries: Vec<_> = devices.filter_map(Device::entry).chain(vendors()).collect();
     // Of two entries for one library, the usable one counts.
     entries.sort_by_key(|entry| entry.fault.is_some());
-    let system = Path::new(&std::env::var_os("SystemRoot").unwrap_or_default()).join("System32");
+    let system = super::system_folder();
     let mut seen = HashSet::new();
     entries.retain(|entry| {
         let path = system.join(entry.library.as_deref().unwrap_or_default());

@@ -3,16 +3,19 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::os::windows::io::{AsRawHandle, FromRawHandle, HandleOrNull, IntoRawHandle, OwnedHandle};
+use std::os::windows::io::{
+    AsHandle, AsRawHandle, BorrowedHandle, FromRawHandle, HandleOrNull, IntoRawHandle, OwnedHandle,
+};
 use std::os::windows::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
 use std::ptr::null;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use windows_sys::Win32::Foundation::{self, HANDLE_FLAG_INHERIT, HANDLE_FLAG_PROTECT_FROM_CLOSE, SetHandleInformation};
 use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, SetStdHandle};
 use windows_sys::Win32::System::Diagnostics::Debug::{
-    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX, SetErrorMode,
+    EXCEPTION_POINTERS, SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SEM_NOOPENFILEERRORBOX, SetErrorMode,
+    SetUnhandledExceptionFilter,
 };
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
@@ -24,20 +27,26 @@ use windows_sys::Win32::System::Threading::{CREATE_NO_WINDOW, GetCurrentProcess,
 use super::runtimes::redirect_shared_runtimes;
 use crate::os::DriverEntry;
 
-/// Each worker's job, by process id. Closing one kills all that is in it, and Windows closes them when clvet ends.
+/// Each worker's job, by process id.
 static JOBS: Mutex<BTreeMap<u32, OwnedHandle>> = Mutex::new(BTreeMap::new());
 
 /// Starts a worker in a job, and in a hidden console of its own, which Ctrl-C does not reach.
 pub fn spawn_worker(command: &mut Command, _entry: &DriverEntry) -> io::Result<Child> {
-    // SAFETY: the call takes no pointer. Workers inherit the mode, so neither a crash nor a missing DLL opens a dialog.
-    unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX) };
+    // Workers inherit both: no dialog for a crash or a missing DLL, and a job that holds them from their first moment.
+    static OWN_JOB: OnceLock<Option<OwnedHandle>> = OnceLock::new();
+    // SAFETY: the calls take no pointer, and a process's handle to itself is always valid.
+    OWN_JOB.get_or_init(|| unsafe {
+        SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
+        job_for(BorrowedHandle::borrow_raw(GetCurrentProcess()))
+    });
     let worker = command.creation_flags(CREATE_NO_WINDOW).spawn()?;
     // It loads no driver until it is asked to. Where a sandbox forbids jobs, it still ends when its channel closes.
-    JOBS.lock().unwrap().extend(job_for(&worker).map(|job| (worker.id(), job)));
+    JOBS.lock().unwrap().extend(job_for(worker.as_handle()).map(|job| (worker.id(), job)));
     Ok(worker)
 }
 
-fn job_for(worker: &Child) -> Option<OwnedHandle> {
+/// A job that kills all that is in it when its handle is closed, as it is when clvet ends.
+fn job_for(process: BorrowedHandle) -> Option<OwnedHandle> {
     let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
     limits.BasicLimitInformation.LimitFlags =
         JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
@@ -46,7 +55,7 @@ fn job_for(worker: &Child) -> Option<OwnedHandle> {
     unsafe {
         let job = OwnedHandle::try_from(HandleOrNull::from_raw_handle(CreateJobObjectW(null(), null()))).ok()?;
         let joined = SetInformationJobObject(job.as_raw_handle(), JobObjectExtendedLimitInformation, data, size) != 0
-            && AssignProcessToJobObject(job.as_raw_handle(), worker.as_raw_handle()) != 0;
+            && AssignProcessToJobObject(job.as_raw_handle(), process.as_raw_handle()) != 0;
         joined.then_some(job)
     }
 }
@@ -59,9 +68,19 @@ pub fn kill_worker(worker: &mut Child) {
 
 /// Ends this worker at once, without the driver's exit handlers.
 pub fn die() -> ! {
+    terminate(1)
+}
+
+fn terminate(status: u32) -> ! {
     // SAFETY: the calls take no pointer.
-    unsafe { TerminateProcess(GetCurrentProcess(), 1) };
+    unsafe { TerminateProcess(GetCurrentProcess(), status) };
     std::process::abort()
+}
+
+/// A debugger that is set to attach to crashes, as Wine's is, would make one look like a hang.
+unsafe extern "system" fn end_with_the_exception(exception: *const EXCEPTION_POINTERS) -> i32 {
+    // SAFETY: Windows passes the exception's record.
+    terminate(unsafe { (*(*exception).ExceptionRecord).ExceptionCode } as u32)
 }
 
 /// Gives a worker its standard input and output for itself. What is printed from then on goes to standard error.
@@ -79,8 +98,11 @@ pub fn take_standard_streams() -> io::Result<(File, File)> {
         }
     }
     redirect_shared_runtimes().map_err(io::Error::other)?;
-    // SAFETY: the handles are open, and nothing else refers to them any more.
-    Ok(unsafe { (File::from_raw_handle(input), File::from_raw_handle(output)) })
+    // SAFETY: the filter has the right signature. The handles are open, and nothing else refers to them any more.
+    unsafe {
+        SetUnhandledExceptionFilter(Some(end_with_the_exception));
+        Ok((File::from_raw_handle(input), File::from_raw_handle(output)))
+    }
 }
 
 pub fn describe_exit(status: ExitStatus) -> String {
