@@ -69,11 +69,17 @@ pub enum Command {
         html: Option<PathBuf>,
     },
     /// Say what broke, what was mended and what changed between two zips; exit 1 if something broke
-    Diff { old: PathBuf, new: PathBuf },
+    Diff {
+        /// The earlier zip
+        old: PathBuf,
+        /// The later zip
+        new: PathBuf,
+    },
     /// Run a zip's failed tests here, from the local manifests, with its seed, size and repeats
     #[command(mut_arg("seed", |arg| arg.hide(true).conflicts_with("zip")))]
     #[command(mut_arg("shard", |arg| arg.hide(true).conflicts_with("zip")))]
     Replay {
+        /// The zip with the failures
         zip: PathBuf,
         #[command(flatten)]
         run: RunArgs,

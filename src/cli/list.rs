@@ -34,7 +34,8 @@ pub fn references() -> Exit {
 }
 
 pub fn devices(args: &DeviceArgs, verbose: bool, json: bool) -> Exit {
-    let recorder = Recorder::start(blank_report(&Options::default(), chrono::Utc::now()), None);
+    let options = Options { devices: args.device.clone(), ..Options::default() };
+    let recorder = Recorder::start(blank_report(&options, chrono::Utc::now()), None);
     let found = supervisor::discover(&recorder, args.timeout);
     let devices = found.iter().map(|(device, _)| device).filter(|device| device.is_among(&args.device));
     let report = Report {
@@ -49,5 +50,9 @@ pub fn devices(args: &DeviceArgs, verbose: bool, json: bool) -> Exit {
         report.devices.iter().for_each(|device| say(&Text::new(show(device))));
     }
     report.problems.iter().for_each(|problem| complain(&Text::new(text::problem(problem))));
-    if report.devices.is_empty() { Exit::Untested } else { Exit::Pass }
+    if report.devices.is_empty() {
+        complain(&Text::new(text::verdict(&report)));
+        return Exit::Untested;
+    }
+    Exit::Pass
 }

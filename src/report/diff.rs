@@ -92,7 +92,7 @@ impl Diff {
     }
 
     fn compare_devices(&mut self, old: Option<&Device>, new: Option<&Device>) {
-        let driver = |device: &Device| format!("{} {}", device.platform, device.driver_version);
+        let driver = |device: &Device| format!("{}, driver {}", device.platform, device.driver_version);
         let line = match (old, new) {
             (Some(old), Some(new)) if driver(old) != driver(new) => {
                 format!("{} {}: {} -> {}", new.id, new.name, driver(old), driver(new))

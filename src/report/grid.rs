@@ -13,6 +13,8 @@ use crate::redact::Text;
 pub struct Grid<'a> {
     kernels: Vec<&'a Text>,
     rows: Vec<Row<'a>>,
+    /// Ids mean something only within one run.
+    with_ids: bool,
     /// The looks that occur.
     legend: BTreeSet<Look>,
 }
@@ -71,7 +73,8 @@ impl<'a> Grid<'a> {
             let mark = Mark { look: Look::of(result), title, link: anchor(number, result) };
             marks.entry(&result.device).or_default().push((&result.kernel, mark));
         }
-        Self::new(report.devices.iter().map(|device| (device, marks.remove(&device.id).unwrap_or_default())).collect())
+        let rows = report.devices.iter().map(|device| (device, marks.remove(&device.id).unwrap_or_default()));
+        Self { with_ids: true, ..Self::new(rows.collect()) }
     }
 
     pub fn of_survey(survey: &Survey<'a>) -> Self {
@@ -100,6 +103,6 @@ impl<'a> Grid<'a> {
                 columns.into_iter().map(|(column, marks)| (column - std::mem::replace(&mut next, column + 1), marks));
             Row { device, cells: cells.collect() }
         };
-        Self { rows: rows.into_iter().map(row).collect(), kernels, legend }
+        Self { rows: rows.into_iter().map(row).collect(), kernels, with_ids: false, legend }
     }
 }
