@@ -152,9 +152,9 @@ pub struct RunArgs {
     /// Run each test N times, with fresh inputs, and report errors per million hashes
     #[arg(long, value_name = "N")]
     repeat: Option<NonZeroU32>,
-    /// Where the zip goes; if that cannot be written, the temporary folder
-    #[arg(long, value_name = "DIR", default_value = "reports")]
-    out: PathBuf,
+    /// Where the zip goes; if that cannot be written, the temporary folder [default: reports]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
     /// Print report.json on standard output, and nothing else there
     #[arg(long)]
     json: bool,
@@ -196,7 +196,7 @@ impl RunArgs {
             devices,
             repeat: self.repeat.map(Into::into),
             timeout,
-            out: self.out,
+            out: self.out.unwrap_or("reports".into()),
             json: self.json,
             junit: self.junit,
             baseline: self.baseline,

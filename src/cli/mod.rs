@@ -34,7 +34,10 @@ pub fn main() -> Exit {
 fn dispatch(cli: Cli) -> Result<Exit> {
     match cli.command {
         None => Ok(match os::double_clicked() {
-            Some(window) => {
+            Some(mut window) => {
+                if let Some(folder) = cli.run.out.clone() {
+                    window = os::Window { folder, place: "where the line above says" };
+                }
                 let exit = run::run(Options { out: window.folder.clone(), ..cli.run.options() });
                 window.hold();
                 exit

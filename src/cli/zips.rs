@@ -14,18 +14,30 @@ use crate::report::diff::Diff;
 use crate::report::survey::{Survey, Zip};
 use crate::report::{complain, html, say, stored, text};
 
+/// A small zip can hold more text than anyone would read, and redacting it all would take long.
+const MOST_PRINTED: usize = 8 << 20;
+
+fn print(mut text: String) {
+    if text.len() > MOST_PRINTED {
+        // Whole lines, since half a path could hide a name from redaction.
+        text.truncate(text.as_bytes()[..MOST_PRINTED].iter().rposition(|&byte| byte == b'\n').unwrap_or(0));
+        text += &format!("\nThe rest is past the limit of {} MiB.", MOST_PRINTED >> 20);
+    }
+    say(&Text::new(text));
+}
+
 pub fn show(paths: &[PathBuf], page: Option<&Path>) -> Result<Exit> {
     match paths {
         [path] if !path.is_dir() => {
             let report = stored::read(path)?;
-            say(&Text::new(text::summary(&report)));
+            print(text::summary(&report));
             page.map(|page| write_file(page, &html::report(&report))).transpose()?;
         }
         _ => {
             let (zips, left_out) = read_all(paths);
             ensure!(!zips.is_empty(), "there is no zip to show");
             let survey = Survey::new(&zips, left_out);
-            say(&Text::new(survey.to_string()));
+            print(survey.to_string());
             page.map(|page| write_file(page, &html::survey(&survey))).transpose()?;
         }
     }
@@ -55,7 +67,7 @@ pub fn diff(old_path: &Path, new_path: &Path) -> Result<Exit> {
     let (old, new) = (stored::read(old_path)?, stored::read(new_path)?);
     let diff = Diff::new(&old, &new);
     let heading = |side, path, report| format!("{side}: {}, {}", display_path(path), text::origin(report));
-    say(&Text::new(format!("{}\n{}\n\n{diff}", heading("old", old_path, &old), heading("new", new_path, &new))));
+    print(format!("{}\n{}\n\n{diff}", heading("old", old_path, &old), heading("new", new_path, &new)));
     Ok(match (diff.broke(), diff.compared) {
         (true, _) => Exit::Fail,
         (false, 0) => Exit::Untested,

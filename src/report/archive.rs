@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use chrono::{DateTime, Datelike, Timelike, Utc};
+use tempfile::{Builder, TempPath};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -72,13 +73,15 @@ impl Archive {
     fn create(&self, folder: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
         fs::create_dir_all(folder)?;
         let stem = self.started.format("clvet-%Y%m%dT%H%M%SZ");
-        let mut number = 1;
+        let (mut number, mut draft) = (1, draft(folder, bytes)?);
         loop {
             let path = folder.join(if number == 1 { format!("{stem}.zip") } else { format!("{stem}-{number}.zip") });
-            // Making the file claims its name from runs that start in the same second.
-            match File::create_new(&path) {
+            let Err(refusal) = draft.persist_noclobber(&path) else { return Ok(path) };
+            draft = refusal.path;
+            // The name is taken, or this file system can only rename over whatever is there.
+            match File::create_new(&path).map(drop) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
-                file => return fill(file?, &path, bytes).map(|()| path),
+                claimed => return claimed.and_then(|()| Ok(draft.persist(&path)?)).map(|()| path),
             }
         }
     }
@@ -123,14 +126,15 @@ fn logs(report: &Report) -> impl Iterator<Item = (String, String)> {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let draft = path.with_file_name(format!(".{}.part", path.file_stem().unwrap_or_default().display()));
-    fill(File::create(&draft)?, &draft, bytes)?;
-    fs::rename(&draft, path).inspect_err(|_| _ = fs::remove_file(&draft))
+    Ok(draft(path.parent().unwrap_or(Path::new("")), bytes)?.persist(path)?)
 }
 
-/// Waits for the disk, since a GPU can take the machine down at any moment. Leaves no file if it fails.
-fn fill(mut file: File, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let written = file.write_all(bytes).and_then(|()| file.sync_data());
-    drop(file);
-    written.inspect_err(|_| _ = fs::remove_file(path))
+/// A hidden file that is removed unless it is renamed. It waits for the disk, since a GPU can take the machine down at
+/// any moment.
+fn draft(folder: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+    // Opened here so that it gets the usual permissions, and not a temporary file's.
+    let mut file = Builder::new().prefix(".clvet-").suffix(".part").make_in(folder, |path| File::create_new(path))?;
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_data()?;
+    Ok(file.into_temp_path())
 }

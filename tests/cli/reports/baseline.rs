@@ -1,4 +1,5 @@
 use super::*;
+use crate::drivers::rig::Rig;
 
 const RUN: &str = "--manifest add.toml --baseline known.toml";
 
@@ -11,6 +12,7 @@ fn a_known_failure_does_not_fail_the_run() {
     let sandbox = adder("1, 2");
     let keys = "kernel = 'ADD'\ndefines = { STEP = 2, OTHER = false }\nplatform = 'portable*lang*'\ndriver = '*.*'";
     let run = sandbox.write("known.toml", entry(keys)).run(RUN).exits(0).says("1 failed as the baseline expects");
+    has(&run.stdout, "(baseline: ticket 7)");
     assert_eq!(run.statuses(), ["pass", "wrong"]);
     assert_eq!(run.report["verdict"], "pass");
     assert_eq!(run.results()[1]["known"], "ticket 7");
@@ -55,6 +57,20 @@ fn rewriting_keeps_what_holds_and_drops_what_passes() {
 
     sandbox.run("--manifest add.toml --device nothing --write-baseline known.toml").exits(3);
     assert_eq!(read(&sandbox, "known.toml"), written, "a run that tested nothing must not empty it");
+}
+
+#[test]
+fn a_written_baseline_tells_devices_of_one_name_apart() {
+    let rig = Rig::driverless().and("bad", "clFinish kernel:first = return -5").and("good", "");
+    let run = |args| {
+        let mut command = rig.command(args);
+        let (_, rules) = command.get_envs().find(|(name, _)| *name == "MOCK_GOOD").unwrap();
+        let rules = rules.unwrap().to_str().unwrap().replace("NAME=good", "NAME=bad");
+        rig.finish(command.env("MOCK_GOOD", rules))
+    };
+    run("--write-baseline known.toml").exits(1);
+    has(&read(&rig, "known.toml"), "id = \"0.0\"");
+    run("--baseline known.toml").exits(0).says("3 tests passed on 2 devices, 1 failed as the baseline expects");
 }
 
 #[test]

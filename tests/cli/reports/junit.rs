@@ -1,4 +1,5 @@
 use super::*;
+use crate::drivers::rig::Rig;
 
 /// Each case's `failure`, `error` or `skipped`, or `pass`.
 pub fn cases(xml: &str) -> Vec<String> {
@@ -43,6 +44,18 @@ fn it_is_red_when_nothing_ran() {
     ] {
         sandbox.write("junit.xml", "stale").run(&format!("{args} --junit junit.xml")).exits(code);
         assert_eq!(cases(&read(&sandbox, "junit.xml")), expected, "{args}");
+    }
+}
+
+#[test]
+fn it_is_red_when_a_driver_broke() {
+    for (rules, expected) in [("load = crash", &["error"][..]), ("clCreateContext = return -6", &["error", "error"])] {
+        let rig = Rig::healthy().and("bad", rules);
+        rig.run("--junit junit.xml").exits(1);
+        let (passed, rest): (Vec<_>, Vec<_>) =
+            cases(&read(&rig, "junit.xml")).into_iter().partition(|case| case == "pass");
+        assert_eq!(passed.len(), 2);
+        assert_eq!(rest, expected);
     }
 }
 

@@ -17,6 +17,7 @@ use serde_json::Value;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::drivers::rig::has;
 use crate::sandbox::{ROOT, Run, Sandbox, unzip};
 
 const KERNEL: &str = "kernel void add(global const uint *in, global uint *out) {
@@ -71,11 +72,6 @@ fn read(sandbox: &Sandbox, name: &str) -> String {
 
 fn steps(run: &Run) -> Vec<&str> {
     run.results().iter().map(|result| result["defines"]["STEP"].as_str().unwrap()).collect()
-}
-
-#[track_caller]
-fn has(text: &str, words: &str) {
-    assert!(text.contains(words), "`{words}` is not in:\n{text}");
 }
 
 #[track_caller]

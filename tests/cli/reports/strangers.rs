@@ -41,6 +41,13 @@ fn a_bad_zip_is_refused_alone_and_left_out_among_many() {
     sandbox.run("show tmp").exits(2).says("there is no zip to show");
 }
 
+#[test]
+fn a_flood_of_text_is_cut_short() {
+    let sandbox = Sandbox::new();
+    forge(&sandbox, "long.zip", &stored(), |report| report["results"][1]["message"] = "a".repeat(9 << 20).into());
+    assert!(sandbox.run("show long.zip").exits(0).says("The rest is past the limit").stdout.len() < 1 << 20);
+}
+
 /// Adds markup and escape codes to every text, but for the words that the format fixes.
 fn poison(value: &mut Value) {
     const POISON: &str = "\"'><script>&]]>\x1b]0;title\x07\x1b[2J\0\r\u{202e}é";
