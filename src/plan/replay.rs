@@ -29,7 +29,7 @@ impl Replay {
         let mut failed = report.results;
         // A test that was in flight may be what took the machine down.
         failed.retain(|result| (result.status.is_failure() || result.running) && selection.asks_for(result));
-        let settings = report.settings;
+        let settings = Settings { items: report.settings.items.filter(|&items| items > 0), ..report.settings };
         let items =
             settings.items.or(failed.iter().map(|result| result.items).max()).filter(|_| selection.items.is_none());
         let rounds = settings.repeat.filter(|&rounds| rounds > 0 && repeat.is_none());
@@ -39,7 +39,7 @@ impl Replay {
             "the zip asks for {size} items {times} times over, more than replay takes from a zip; give --items and --repeat"
         );
         selection.seed = report.seed;
-        selection.items = selection.items.or(settings.items.filter(|&items| items > 0));
+        selection.items = selection.items.or(settings.items);
         *repeat = repeat.or(rounds);
         Ok(Self { failed, settings })
     }

@@ -75,7 +75,10 @@ fn a_zip_cannot_ask_for_endless_work() {
     for (pointer, value) in
         [("/settings/items", u64::MAX), ("/results/1/items", 1 << 40), ("/settings/repeat", 1 << 31)]
     {
-        forge(&sandbox, "theirs.zip", &stored(), |report| *report.pointer_mut(pointer).unwrap() = value.into());
+        forge(&sandbox, "theirs.zip", &stored(), |report| {
+            report["settings"]["items"] = 0.into();
+            *report.pointer_mut(pointer).unwrap() = value.into();
+        });
         sandbox.run(REPLAY).exits(2).says("give --items and --repeat");
         sandbox.run(&format!("{REPLAY} --items 64 --repeat 1")).exits(1);
     }
