@@ -172,3 +172,14 @@ pub fn may_use(node: &Path) -> bool {
 pub fn double_clicked() -> Option<super::Window> {
     None
 }
+
+/// Installs signal handlers, but leaves a hang-up ignored if it was, as under `nohup`.
+pub fn keeping_nohup(install: impl FnOnce()) {
+    // SAFETY: ignoring a signal runs no code of ours.
+    let ignore = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    let was_ignored = ignore() == libc::SIG_IGN;
+    install();
+    if was_ignored {
+        ignore();
+    }
+}

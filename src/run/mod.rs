@@ -85,7 +85,11 @@ fn bad_input(error: &anyhow::Error) -> Problem {
 fn catch_endings(ending: &Sender<Ending>) {
     let (interrupted, panicked) = (ending.clone(), ending.clone());
     // Without the handler, Ctrl-C still leaves the last zip that was saved.
-    _ = ctrlc::set_handler(move || _ = interrupted.send(Ending::Interrupted));
+    let install = || _ = ctrlc::set_handler(move || _ = interrupted.send(Ending::Interrupted));
+    #[cfg(unix)]
+    crate::os::keeping_nohup(install);
+    #[cfg(not(unix))]
+    install();
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         print(panic);

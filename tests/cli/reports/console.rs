@@ -34,17 +34,33 @@ fn a_closed_pipe_is_quiet_and_loses_no_zip() {
     }
 }
 
+/// A shell in the sandbox, where `$CLVET` is the binary.
+#[cfg(unix)]
+fn shell(sandbox: &Sandbox, line: &str) -> Command {
+    let (clvet, mut shell) = (sandbox.command(""), Command::new("sh"));
+    shell.args(["-c", line]).current_dir(sandbox.path("")).env("CLVET", clvet.get_program());
+    shell.envs(clvet.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_under_nohup_outlives_a_hang_up() {
+    let sandbox = adder("1");
+    // Opening the pipe waits for clvet to get that far, and holds it there.
+    let line = r#"mkfifo known; nohup "$CLVET" --manifest add.toml --baseline known &
+        { kill -HUP $!; echo 'format = 1'; } > known; wait $!"#;
+    sandbox.finish(&mut shell(&sandbox, line)).exits(0).says("PASS");
+}
+
 /// `script` gives clvet a terminal.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_gets_a_bar_and_colours_unless_no_color_is_set() {
     let sandbox = adder("1");
     let on_terminal = |no_color: Option<&str>| {
-        let clvet = sandbox.command("");
-        let mut script = Command::new("script");
-        script.args(["-qec", "\"$CLVET\" --manifest add.toml", "/dev/null"]).current_dir(sandbox.path(""));
-        script.envs(clvet.get_envs().filter_map(|(name, value)| Some((name, value?))));
-        script.env("CLVET", clvet.get_program()).env("TERM", "xterm").env_remove("NO_COLOR");
+        let mut script = shell(&sandbox, r#"script -qec '"$CLVET" --manifest add.toml' /dev/null"#);
+        script.env("TERM", "xterm").env_remove("NO_COLOR");
         script.envs(no_color.map(|value| ("NO_COLOR", value)));
         sandbox.finish(script.stdin(Stdio::null())).exits(0).says("% ").stdout
     };
