@@ -36,7 +36,7 @@ impl Replay {
         let (size, times) = (items.unwrap_or(0), rounds.unwrap_or(1));
         ensure!(
             size.max(LEAST_ITEMS).saturating_mul(times.into()) <= MOST_WORK,
-            "the zip asks for {size} items {times} times over, more than replay takes from a zip; give --items and --repeat"
+            "the zip asks for {size} items {times} times over, which is past the limit; give --items and --repeat"
         );
         selection.seed = report.seed;
         selection.items = selection.items.or(settings.items);

@@ -8,7 +8,9 @@ use indicatif::HumanCount;
 use super::{Bench, Device, Problem, Report, Severity, Status, TestResult, Verdict};
 use crate::redact::Text;
 
-pub const PRIVACY: &str = "Collected: OpenCL's properties, settings and logs, the system's name, and source lines around errors. Nothing is uploaded.
+pub const PRIVACY: &str = "\
+Collected: OpenCL's properties, settings and logs, the system's name, and source lines around errors. \
+Nothing is uploaded.
 Removed: user, real and host names, home folders, e-mail and IP addresses, and unique ids.";
 
 pub fn summary(report: &Report) -> String {

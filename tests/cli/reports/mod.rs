@@ -42,7 +42,7 @@ fn manifest(steps: &str) -> String {
     )
 }
 
-/// A zip of the first format, from `adder("1, 2, \"oops\"")`: a pass, a wrong answer and a build error. Never replace it.
+/// A zip of format 1, from `adder("1, 2, \"oops\"")`: a pass, a wrong answer and a build error. Never replace it.
 fn fixture() -> PathBuf {
     Path::new(ROOT).join("tests/fixtures/format-1.zip")
 }
