@@ -56,6 +56,16 @@ impl Window {
         first..first + self.lanes as u64
     }
 
+    /// The same nonces in one or two smaller launches of whole work-groups.
+    pub fn halves(&self, group: usize) -> impl Iterator<Item = Self> {
+        let lanes = (self.lanes / 2).next_multiple_of(group);
+        self.nonces.clone().step_by(lanes).map(move |start| Self {
+            scan: self.scan.clone(),
+            nonces: start..self.nonces.end.min(start + lanes as u64),
+            lanes,
+        })
+    }
+
     /// The header and the target, for the buffers that hold them, in the device's byte order.
     pub fn input(&self, manifest: &Manifest, id: BufferId, target: u64) -> Option<Content> {
         let buffer = &manifest.buffers[id];

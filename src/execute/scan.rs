@@ -59,7 +59,7 @@ impl<'a> Trial<'a, '_> {
         let hits = &self.search().hits;
         let due = if hits.atomic { hits.capacity as f64 / 2.0 } else { 0.25 };
         let room = (due * u64::MAX as f64 / (scan.target as f64 + 1.0)) as u64;
-        let mut most = room.clamp(1, u32::MAX.into());
+        let most = room.clamp(1, u32::MAX.into());
         // A few wrong nonces do not end a search: they are all to be listed.
         while next < end && !(over(self) && self.observed.findings.is_beyond_listing()) {
             let lanes = self.lanes(Mode::Search, (end - next).min(most) as usize)?;
@@ -67,14 +67,12 @@ impl<'a> Trial<'a, '_> {
             if self.run(&Case::Window(Window { scan: scan.clone(), nonces: nonces.clone(), lanes }))? {
                 (self.progress)(nonces.end - next);
                 next = nonces.end;
-            } else {
-                most = lanes as u64 / 2;
             }
         }
         Ok(())
     }
 
-    /// Says whether the window was judged. One whose hits fill the list is not, unless it cannot be split.
+    /// Says whether the window was judged. It is not if the device has not the memory for it.
     pub(super) fn window(&mut self, window: &Window) -> Result<bool, Stop> {
         let search = self.search();
         let step = MOST_DUE.min(search.hits.capacity as f64 / MARGIN);
@@ -85,8 +83,9 @@ impl<'a> Trial<'a, '_> {
         let Some(mut list) = self.hits(window, target)? else { return Ok(false) };
         // A counter beyond the number of nonces is wrong at any size.
         let is_full = (search.hits.capacity..=window.lanes).contains(&list.count);
-        if is_full && window.lanes > self.fit(Mode::Search)?.group {
-            return Ok(false);
+        let group = self.fit(Mode::Search)?.group;
+        if is_full && window.lanes > group {
+            return window.halves(group).try_fold(true, |judged, half| Ok(judged && self.window(&half)?));
         }
         window.judge(search, target, &list, &mut self.observed.findings);
         while needs_proof && list.count == 0 {

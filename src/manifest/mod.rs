@@ -12,6 +12,8 @@ pub mod schema;
 mod search;
 mod source;
 mod stages;
+#[cfg(test)]
+mod tests;
 mod vectors;
 
 use std::path::PathBuf;

@@ -91,6 +91,13 @@ fn a_full_hit_list_loses_nothing() {
     for manifest in [MANIFEST.into(), with_room(16), without_reference(&with_room(16))] {
         search(KERNEL, &manifest, &all).passes(1000);
     }
+    // Hits may also come closer together than the target foretells.
+    let dense =
+        (0..).map(|first| first..first + 64).find(|range| hits(range.clone(), u64::MAX / 8).len() > 17).unwrap();
+    let small_groups = edit(&with_room(16), "args", "local_size = 4\nargs");
+    let range = dense.start - 4..dense.end;
+    search(KERNEL, &small_groups, &record(range, u64::MAX / 8)).passes(68);
+
     let lossy = edit(KERNEL, "score <= target", "score <= target && nonce != 500");
     search(&lossy, MANIFEST, &all).ends("wrong", "missed nonces in the search at v.rsp:1: 500");
     search(&lossy, &with_room(16), &all).ends("wrong", "counted 63 hits where there are 64");
