@@ -92,7 +92,7 @@ impl<'a> Trial<'a, '_> {
             if due >= CERTAIN.min(window.lanes as f64) {
                 let (name, Range { start, end }) = (&window.scan.name, &window.nonces);
                 let silent = format!("{name} lists no hit from {start} to {}, even with an easy target", end - 1);
-                self.observed.findings.silent = Some(silent);
+                self.observed.findings.silent.get_or_insert(silent);
                 break;
             }
             due += step;

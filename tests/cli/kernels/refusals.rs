@@ -8,7 +8,7 @@ use super::{ADD, ADD_ONE, edit, example, run, with};
 fn a_bad_value_is_refused_at_its_line() {
     let (slot, args) = ("item_bytes = 4", r#"args = ["in", "out"]"#);
     for (old, new, line, cause) in [
-        (slot, "item_bytes = ", 2, "must be quoted"),
+        (slot, "item_bytes 4", 2, "expected `=`"),
         (slot, "item_byte = 4", 2, "unknown field `item_byte`"),
         (slot, "item_bytes = -4", 2, "invalid value"),
         (slot, "item_bytes = 0", 2, "is empty"),

@@ -64,7 +64,7 @@ fn a_bad_record_is_refused_at_its_line() {
         ("bf9cf968", "bf9cf9", 10, "it has 3 bytes, but `hash` holds 4"),
         ("bf9cf968", "bf9cf96z", 10, "not valid hex"),
         ("Msg = 00", "Msg = 00\nSalt = 00", 6, "unknown key `Salt`"),
-        ("Len = 0\nMsg = 00\nMD = 811c9dc5", "Header = 00", 4, "this is a search"),
+        ("Len = 0\nMsg = 00\nMD = 811c9dc5", "Header = 00\nNonces =", 4, "this is a search"),
     ] {
         fnv(&edit(RECORDS, old, new)).refuses(&format!("v.rsp:{line}:"), cause);
     }
