@@ -14,7 +14,7 @@ use crate::redact::Text;
 use crate::report::{self, Problem, Severity, Status, TestResult};
 use crate::supervisor::{Device, Log, Session};
 
-/// A device is given up after this many tests have timed out in a row, or this many in all.
+/// A device is given up after this many tests have timed out in its last worker, in a row or in all.
 const MOST_TIMEOUTS_IN_A_ROW: u32 = 4;
 const MOST_TIMEOUTS: u32 = 16;
 const MOST_WORKERS: usize = 8;
@@ -88,12 +88,31 @@ struct Station<'a> {
 struct State<'a> {
     jobs: VecDeque<Job<'a>>,
     workers: usize,
-    timeouts: u32,
-    timeouts_in_a_row: u32,
+    timeouts: Timeouts,
     /// What the driver printed outside failed tests.
     output: Log,
     logged_bytes: usize,
     inquiries: Vec<(usize, Inquiry)>,
+}
+
+#[derive(Default)]
+struct Timeouts {
+    in_a_row: u32,
+    in_all: u32,
+}
+
+impl Timeouts {
+    fn count(&mut self, status: Status) {
+        match status {
+            Status::Timeout => (self.in_a_row, self.in_all) = (self.in_a_row + 1, self.in_all + 1),
+            Status::Skip => {}
+            _ => self.in_a_row = 0,
+        }
+    }
+
+    fn are_too_many(&self) -> bool {
+        self.in_a_row >= MOST_TIMEOUTS_IN_A_ROW || self.in_all >= MOST_TIMEOUTS
+    }
 }
 
 impl<'a> Station<'a> {
@@ -145,9 +164,14 @@ impl<'a> Station<'a> {
         while !self.state.lock().unwrap().jobs.is_empty() && (trusted || self.ready(session)) {
             let mut state = self.state.lock().unwrap();
             // Tests that are alike lie together, and may hang alike. After a timeout, try the other end.
-            let job = if state.timeouts % 2 == 1 { state.jobs.pop_back() } else { state.jobs.pop_front() };
+            let job = if state.timeouts.in_all % 2 == 1 { state.jobs.pop_back() } else { state.jobs.pop_front() };
             drop(state);
-            trusted = job.is_some_and(|job| self.perform(session, &job));
+            let Some(job) = job else { return };
+            let result;
+            (result, trusted) = self.perform(session, &job);
+            if !self.goes_on_after(&result) {
+                return;
+            }
         }
     }
 
@@ -177,8 +201,8 @@ impl<'a> Station<'a> {
         });
     }
 
-    /// Says whether the device can be trusted to run the next test.
-    fn perform(&self, session: &mut Session, &Job { test, result: index }: &Job) -> bool {
+    /// Gives the result, and whether the device can be trusted to run the next test.
+    fn perform(&self, session: &mut Session, &Job { test, result: index }: &Job) -> (TestResult, bool) {
         let Run { options, recorder, console, .. } = self.run;
         let blank = recorder.update(|report| {
             report.results[index].running = true;
@@ -211,7 +235,6 @@ impl<'a> Station<'a> {
         recorder.update(|report| report.results[index] = result.clone());
         console.finished(&result);
         show(TEST_WORK);
-        self.count_timeouts(&result);
 
         // A kernel that wrote astray may have damaged the worker.
         if observed.findings.damage.is_empty() {
@@ -229,7 +252,7 @@ impl<'a> Station<'a> {
         if self.device.is_cpu() && matches!(status, Status::Wrong | Status::Crash) {
             session.stop();
         }
-        trusted
+        (result, trusted)
     }
 
     fn ration(&self, log: Text) -> Text {
@@ -238,31 +261,27 @@ impl<'a> Station<'a> {
         if state.logged_bytes > FULL_LOG_BYTES { Text::new(Log::shorten(&log, SHORT_LOG_END)) } else { log }
     }
 
-    fn count_timeouts(&self, result: &TestResult) {
+    /// A worker retires at its first timeout, unless it is the last. Workers that hang side by side, on tests that are
+    /// alike, would otherwise have the device given up before any other test was tried.
+    fn goes_on_after(&self, result: &TestResult) -> bool {
         let mut state = self.state.lock().unwrap();
-        match result.status {
-            Status::Timeout => {
-                (state.timeouts, state.timeouts_in_a_row) = (state.timeouts + 1, state.timeouts_in_a_row + 1)
-            }
-            Status::Skip => {}
-            _ => state.timeouts_in_a_row = 0,
+        if result.status == Status::Timeout && state.workers > 1 {
+            state.workers -= 1;
+            return false;
         }
-        if (state.timeouts_in_a_row >= MOST_TIMEOUTS_IN_A_ROW || state.timeouts >= MOST_TIMEOUTS)
-            && !state.jobs.is_empty()
-        {
+        state.timeouts.count(result.status);
+        if state.timeouts.are_too_many() && !state.jobs.is_empty() {
             let (id, name) = (&self.device.id, self.device.name());
             let problem = Problem {
                 call: result.call.clone(),
-                message: Text::new(format!(
-                    "device {id} ({name}) was given up after {} tests timed out",
-                    state.timeouts
-                )),
+                message: Text::new(format!("device {id} ({name}) was given up, since its tests keep timing out")),
                 severity: Severity::Broken,
                 device: Some(Text::new(id)),
                 ..Problem::default()
             };
             self.give_up(&mut state, problem);
         }
+        true
     }
 
     /// Empties the session's log, keeping what the driver printed.
@@ -280,5 +299,27 @@ impl<'a> Station<'a> {
     fn report_output(&self, state: &State) {
         let log = Some(Text::new(state.output.text())).filter(|log| !log.is_empty());
         self.run.recorder.update(|report| report.devices[self.number].log = log);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Status::{Pass, Skip, Timeout};
+    use super::*;
+
+    #[test]
+    fn tests_that_pass_between_timeouts_only_put_off_giving_up() {
+        let tests_run = |pattern: &[Status]| {
+            let mut timeouts = Timeouts::default();
+            let is_last = |&status| {
+                timeouts.count(status);
+                timeouts.are_too_many()
+            };
+            pattern.iter().cycle().take(100).position(is_last).map(|last| last + 1)
+        };
+        assert_eq!(tests_run(&[Timeout]), Some(4));
+        assert_eq!(tests_run(&[Skip, Timeout]), Some(8));
+        assert_eq!(tests_run(&[Pass, Timeout]), Some(32));
+        assert_eq!(tests_run(&[Pass]), None);
     }
 }

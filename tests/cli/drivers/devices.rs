@@ -69,8 +69,8 @@ fn a_query_that_fails_costs_that_one_value() {
 
 #[test]
 fn a_device_that_answers_no_query_is_still_tested() {
-    for fault in ["return -30", "return 0"] {
-        let run = Rig::with(&format!("clGetDeviceInfo = {fault}")).run("").exits(0);
+    for fault in ["return -30", "return 0", "crash", "hang"] {
+        let run = Rig::with(&format!("clGetDeviceInfo = {fault}")).run(TIMEOUT).exits(0);
         assert_eq!(run.statuses(), ["pass", "pass"]);
     }
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::sandbox::{ROOT, Run, Sandbox, driver};
 
 /// For a run in which a call hangs. Healthy calls must meet it on a busy machine, so the kernels are cached first.
-pub const TIMEOUT: &str = "--timeout 4";
+pub const TIMEOUT: &str = "--timeout 5";
 
 /// `cargo test --test cli` builds no example.
 static MOCK: LazyLock<PathBuf> = LazyLock::new(|| {

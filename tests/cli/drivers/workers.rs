@@ -8,6 +8,11 @@ fn count(statuses: &[&str], status: &str) -> usize {
     statuses.iter().filter(|one| **one == status).count()
 }
 
+/// Rules by which these kernels' builds hang, but not a second time in an experiment.
+fn hanging(filter: &str) -> String {
+    format!("clBuildProgram options:-cl-opt-disable = return -11; clBuildProgram {filter} = hang")
+}
+
 #[test]
 fn a_wild_kernel_fails_alone() {
     for stray in ["out[(size_t)1 << 44] = 1;", "for (int i = 0; i < 1 << 20; i++) out[i] = 0xdeadbeef;"] {
@@ -63,12 +68,20 @@ fn a_device_that_does_not_come_back_after_a_crash_is_given_up() {
 
 #[test]
 fn a_device_on_which_every_test_hangs_is_given_up() {
-    let rig = Rig::with("CL_DEVICE_TYPE = 4; clEnqueueNDRangeKernel !kernel:probe = hang").matrix(40);
+    let rig = Rig::with(&hanging("!kernel:probe")).matrix(40);
     let run = rig.run(TIMEOUT).exits(1);
     let (timeouts, left) = (count(&run.statuses(), "timeout"), count(&run.statuses(), "not-run"));
     assert!((4..12).contains(&timeouts) && timeouts + left == 41, "{}", run.console());
-    problem(&run, "clEnqueueNDRangeKernel", &["given up"]);
+    problem(&run, "clBuildProgram", &["given up"]);
     rig.leaves_no_process();
+}
+
+#[test]
+fn many_tests_that_hang_alike_do_not_keep_a_healthy_one_from_running() {
+    let rig = Rig::with(&hanging("kernel:first")).matrix(20);
+    let run = rig.run(TIMEOUT).exits(1);
+    assert_eq!(run.statuses().last(), Some(&"pass"));
+    problem(&run, "clBuildProgram", &["given up"]);
 }
 
 #[test]
