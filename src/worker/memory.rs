@@ -127,8 +127,11 @@ impl Slot {
 
 /// Lays out the start of a buffer, up to a point from which it repeats.
 fn lay_tile(tile: &mut Vec<u8>, buffer: &Buffer) {
+    // Oclgrind, whose buffers have no guard, takes only the range of the last write for initialised.
+    let whole = buffer.guard == 0;
     tile.clear();
     match &buffer.content {
+        Content::Keep if whole => tile.push(JUNK),
         Content::Keep => return,
         Content::Fill(byte) => tile.push(*byte),
         Content::Tiles(bytes) => tile.extend_from_slice(bytes),
@@ -140,7 +143,7 @@ fn lay_tile(tile: &mut Vec<u8>, buffer: &Buffer) {
             }
         }
     }
-    while (1..PIECE.min(buffer.bytes)).contains(&tile.len()) {
+    while (1..if whole { buffer.bytes } else { PIECE.min(buffer.bytes) }).contains(&tile.len()) {
         tile.extend_from_within(..);
     }
     tile.truncate(buffer.bytes);

@@ -141,3 +141,11 @@ fn a_device_s_clock_is_not_believed_when_it_cannot_be_right() {
         assert!((1e-8..1e6).contains(&seconds), "{bench}");
     }
 }
+
+#[test]
+fn oclgrind_gets_each_buffer_in_one_write() {
+    let rig = Rig::with("CL_PLATFORM_NAME = Oclgrind; clEnqueueCopyBuffer = crash");
+    with_buffer(&rig, "item_bytes = 32768, scratch = true", "global");
+    rig.run("--kernel first").exits(0);
+    assert!(rig.sizes("clEnqueueWriteBuffer", "first").contains(&(64 * 32768)));
+}
