@@ -4,13 +4,14 @@
 // By default a work-group shares one table in local memory, which joins SubBytes and MixColumns.
 //
 //   TUNED             each entry of a table is repeated across all the banks of a GPU's local memory (32 KiB a table),
-//                     and neighbouring work items read different copies, so that no look-up waits for another
-//   DP4A              an entry's address takes one PTX instruction; builds only for NVIDIA's GPUs from sm_61 on
+//                     and neighbouring work items read different copies, so that no look-up waits for another;
+//                     also as in ptx.cl
 //   SBOX_IN_CONSTANT  no such table: the AES round reads the S-box from constant memory and multiplies each time
 //   SBOX_IN_GLOBAL    the same, from the kernel's argument `sbox`
 #ifndef AES_CL
 #define AES_CL
 #include "message.cl"
+#include "ptx.cl"
 
 constant uchar SBOX[256] = {
     0x63, 0x7c, 0x77, 0x7b, 0xf2, 0x6b, 0x6f, 0xc5, 0x30, 0x01, 0x67, 0x2b, 0xfe, 0xd7, 0xab, 0x76,
@@ -31,41 +32,62 @@ constant uchar SBOX[256] = {
     0x8c, 0xa1, 0x89, 0x0d, 0xbf, 0xe6, 0x42, 0x68, 0x41, 0x99, 0x2d, 0x0f, 0xb0, 0x54, 0xbb, 0x16,
 };
 
-// Doubles each of four bytes in AES's field.
-FUNCTION uint double_bytes(uint x) { return (x << 1 & 0xfefefefe) ^ (x >> 7 & 0x01010101) * 0x1b; }
+// 0xff for each byte of `a` whose highest bit is set.
+BYTE_PERMUTATION(byte_signs, 0xba98, (a >> 7 & 0x01010101) * 0xff)
 
-#ifdef TUNED
-#define COPIES_OF(Entry) (128 / (uint)sizeof(Entry))
+// `sum + 2 * x` in AES's field, for each of 16 bytes.
+FUNCTION uint4 add_doubled(uint4 sum, uint4 x) {
+    uint4 overflows = EACH_OF_4(byte_signs, x, x);
+    return xor_and(xor_and(sum, x << 1, (uint4)(0xfefefefe)), overflows, (uint4)(0x1b1b1b1b));
+}
+
+// A word with `byte` wherever `once` has a byte of 1, plus twice `byte` wherever `twice` has.
+FUNCTION uint multiples(uint byte, uint once, uint twice) {
+    return byte * once ^ (byte << 1 ^ (byte >> 7) * 0x11b) * twice;
+}
+
+#if defined TUNED && !defined SBOX_IN_CONSTANT && !defined SBOX_IN_GLOBAL
+#define COPIES 32
 #else
-#define COPIES_OF(Entry) 1
+#define COPIES 1
 #endif
 
 // A table in local memory, as one work item sees it.
 typedef struct {
     local const uchar *bytes;
-    uint stride; // bytes from the entries for one value to those for the next
-    uint copy;   // bytes from the first copy of an entry to this work item's
+    uint copy; // the one that this work item reads
 } Table;
 
-// Not a function, because Oclgrind cannot run an inlined one that returns a struct.
-#define TABLE_OF(entries, Entry) \
-    {(local const uchar *)entries, sizeof(Entry) * COPIES_OF(Entry), get_local_id(0) % COPIES_OF(Entry) * sizeof(Entry)}
+// Declares `name` at the top of a kernel: the `multiples` of the S-box's values, rotated by `turn` bits in the copies
+// from 16 on. Not a function, because Oclgrind cannot run an inlined one that returns a struct.
+#define LOCAL_TABLE(name, once, twice, turn) \
+    local uint entries[256 * COPIES];        \
+    fill_table(entries, once, twice, turn);  \
+    Table name = {(local const uchar *)entries, get_local_id(0) % COPIES}
 
-// The entry for byte number `byte` of `word`.
-FUNCTION local const void *find_entry(Table table, uint word, uint byte) {
-#ifdef DP4A
-    uint offset; // the dot product of the word's bytes with (stride, 0, 0, 0), or the like, plus `copy`
-    __asm__("dp4a.u32.u32 %0, %1, %2, %3;" : "=r"(offset) : "r"(word), "r"(table.stride << 8 * byte), "r"(table.copy));
-#else
-    uint offset = (word >> 8 * byte & 0xff) * table.stride | table.copy;
-#endif
-    return table.bytes + offset;
+FUNCTION void fill_table(local uint *entries, uint once, uint twice, uint turn) {
+    ROLLED for (uint value = get_local_id(0); value < 256; value += get_local_size(0)) {
+        uint entry = multiples(SBOX[value], once, twice);
+        // Neighbours start at different copies, and so in different banks.
+        UNROLLED for (uint i = 0; i < COPIES; i++) {
+            uint copy = (value ^ i) % COPIES;
+            entries[value * COPIES + copy] = copy & 16 ? rotl32(entry, turn) : entry;
+        }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// What MixColumns makes of a column with `byte` in row 0 and zeros below: 2, 1, 1 and 3 times that byte.
-FUNCTION uint aes_mix(uint byte) { return double_bytes(byte) * 0x01000001 ^ byte * 0x01010100; }
+// The entry for byte number `byte` of `word`, from this work item's copy with the bits of `flip` inverted.
+FUNCTION uint look_up(Table table, uint word, uint byte, uint flip) {
+    return *(local const uint *)(table.bytes + scale_byte(word, byte, 4 * COPIES, 4 * (table.copy ^ flip)));
+}
 
-// AES_TABLE declares `name` at the top of a kernel. `aes_look_up` substitutes one byte of a word and mixes it.
+// MixColumns makes 2, 1, 1 and 3 times a byte of a column that has it in row 0 and zeros below.
+#define AES_ONCE 0x01010100
+#define AES_TWICE 0x01000001
+
+// AES_TABLE declares `name` at the top of a kernel. `aes_look_up` substitutes one byte of a word and mixes it, as from
+// row 0 of a column.
 #if defined SBOX_IN_CONSTANT || defined SBOX_IN_GLOBAL
 #ifdef SBOX_IN_CONSTANT
 typedef constant uchar *AesTable;
@@ -75,42 +97,46 @@ typedef global const uchar *AesTable;
 #define AES_TABLE(name) AesTable name = sbox
 #endif
 
-FUNCTION uint aes_look_up(AesTable table, uint word, uint byte) { return aes_mix(table[word >> 8 * byte & 0xff]); }
+FUNCTION uint aes_look_up(AesTable table, uint word, uint byte) {
+    return multiples(table[word >> 8 * byte & 0xff], AES_ONCE, AES_TWICE);
+}
 #else
 typedef Table AesTable;
-#define AES_TABLE(name)                        \
-    local uint entries[256 * COPIES_OF(uint)]; \
-    fill_aes_table(entries);                   \
-    AesTable name = TABLE_OF(entries, uint)
+#define AES_TABLE(name) LOCAL_TABLE(name, AES_ONCE, AES_TWICE, 16)
 
-FUNCTION void fill_aes_table(local uint *entries) {
-    const uint copies = COPIES_OF(uint);
-    ROLLED for (uint value = get_local_id(0); value < 256; value += get_local_size(0)) {
-        uint entry = aes_mix(SBOX[value]);
-        // Neighbours start at different copies, and so in different banks.
-        ROLLED for (uint copy = 0; copy < copies; copy++) entries[value * copies + (value + copy) % copies] = entry;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
+FUNCTION uint aes_look_up(AesTable table, uint word, uint byte) { return look_up(table, word, byte, 0); }
+#endif
+
+// `two_rows` is what row `row` (0 or 1) of `a` and row `row + 2` of `c` add to a column, moved up by `row`.
+#if COPIES == 32
+// The upper 16 copies are turned by two rows, which saves rotating. To keep out of each other's banks, the work items
+// that own those take the two rows in the opposite order, and so compute the column that is two further on.
+FUNCTION uint two_rows(AesTable table, uint a, uint c, uint row) {
+    uint first = row + table.copy / 16 * 2;
+    return look_up(table, a, first, 0) ^ look_up(table, c, first ^ 2, 16);
 }
 
-FUNCTION uint aes_look_up(AesTable table, uint word, uint byte) {
-    return *(local const uint *)find_entry(table, word, byte);
+FUNCTION uint4 twist(AesTable table, uint4 s) { return table.copy & 16 ? s.zwxy : s; }
+#else
+FUNCTION uint two_rows(AesTable table, uint a, uint c, uint row) {
+    return aes_look_up(table, a, row) ^ rotl32(aes_look_up(table, c, row + 2), 16);
 }
+
+FUNCTION uint4 twist(AesTable table, uint4 s) { return s; }
 #endif
 
 // One column of a round's result, which takes row 0 from `a`, row 1 from `b` and so on.
 FUNCTION uint aes_column(AesTable table, uint a, uint b, uint c, uint d) {
-    return aes_look_up(table, a, 0) ^ rotl32(aes_look_up(table, b, 1), 8) ^ rotl32(aes_look_up(table, c, 2), 16) ^
-           rotl32(aes_look_up(table, d, 3), 24);
+    return two_rows(table, a, c, 0) ^ rotl32(two_rows(table, b, d, 1), 8);
 }
 
-// SubBytes, ShiftRows and MixColumns, with no key.
-FUNCTION uint4 aes_round(AesTable table, uint4 s) {
+// SubBytes, ShiftRows and MixColumns, with no key, and then `twist`. A twist commutes with those steps, and two cancel.
+FUNCTION uint4 twisted_aes_round(AesTable table, uint4 s) {
     return (uint4)(aes_column(table, s.x, s.y, s.z, s.w), aes_column(table, s.y, s.z, s.w, s.x),
                    aes_column(table, s.z, s.w, s.x, s.y), aes_column(table, s.w, s.x, s.y, s.z));
 }
 
-// SHAvite-3 and ECHO see their blocks and chaining values as rows of AES states.
+// Blocks and chaining values are rows of quads.
 FUNCTION uint4 quad_of(const uint *words, uint i) {
     return (uint4)(words[4 * i], words[4 * i + 1], words[4 * i + 2], words[4 * i + 3]);
 }
@@ -122,10 +148,10 @@ FUNCTION void xor_quad(uint *words, uint i, uint4 quad) {
     words[4 * i + 3] ^= quad.w;
 }
 
-// Both have blocks of 128 bytes, and padding that ends in 18 bytes of lengths.
+// SHAvite-3 and ECHO have blocks of 128 bytes, and padding that ends in 18 bytes of lengths.
 //
-// The result is signed so that a compiler cannot prove that the loop over blocks is entered. Where PoCL 3.1 can, in a
-// kernel with a barrier, it runs that loop equally often for all of a group's work items, whatever their lengths.
+// The result is signed so that a compiler cannot prove that the loop over blocks is entered. Where PoCL can, it runs
+// that loop equally often for all of a group's work items, whatever their lengths (docs/driver-bugs.md).
 FUNCTION int last_block_at(Message message) { return ((int)message.length + 18) / 128 * 128; }
 
 // Both count the message's bits up to the end of the block at byte `at`, but 0 for a block that holds none of them.

@@ -1,7 +1,9 @@
 // BLAKE-512, the SHA-3 finalist: 16 rounds, big-endian words, no salt.
 //
-//   UNROLL            all rounds are unrolled: no two in ten take the message words in the same order
+//   UNROLL            ten rounds are unrolled, after which the order of the message words repeats
 //   BUILTINS, HALVES  as in word64.cl
+//   TUNED             as in ptx.cl
+#include "ptx.cl"
 #include "word64.cl"
 
 constant ulong IV[8] = {
@@ -56,7 +58,11 @@ FUNCTION void compress(ulong *h, const ulong *m, uint counter) {
     }
     v[12] ^= counter;
     v[13] ^= counter;
-    UNROLLED for (uint r = 0; r < 16; r++) blake_round(v, m, SIGMA[r % 10]);
+    // With a count that it can see, NVIDIA's compiler unrolls both laps, which only takes it longer.
+    ROLLED for (uint first = 0; first < 16 * HIDDEN_ONE; first += 10) {
+        UNROLLED for (uint r = 0; r < 10; r++)
+            if (r < 6 || first == 0) blake_round(v, m, SIGMA[r]);
+    }
     UNROLLED for (uint i = 0; i < 8; i++) h[i] ^= v[i] ^ v[8 + i];
 }
 

@@ -4,6 +4,7 @@
 //           4: four neighbours hold a column each and trade words through `exchange`, which has one word for each work
 //           item of the group. The whole group must then make the same calls
 //   UNROLL  all ten rounds, so that the block's words are picked at compile time
+//   TUNED   as in ptx.cl
 #ifndef BLAKE2S_CORE_CL
 #define BLAKE2S_CORE_CL
 #include "quad.cl"
@@ -16,11 +17,13 @@
 #if LANES == 1
 typedef uint4 Row;
 FUNCTION Row rotr_row(Row row, uint n) { return rotl32x4(row, 32 - n); }
+FUNCTION Row add_rows(Row a, Row b) { return EACH_OF_4(add_aside, a, b); }
 FUNCTION Row share(uint4 row) { return row; }
 FUNCTION uint4 whole(Row row, local uint *exchange) { return row; }
 #elif LANES == 4
 typedef uint Row;
 FUNCTION Row rotr_row(Row row, uint n) { return rotr32(row, n); }
+FUNCTION Row add_rows(Row a, Row b) { return a + b; }
 FUNCTION Row share(uint4 row) {
     uint lane = get_local_id(0) % 4;
     return lane == 0 ? row.x : lane == 1 ? row.y : lane == 2 ? row.z : row.w;
@@ -75,9 +78,9 @@ FUNCTION void blake2s_compress(Blake2s *state, const uint *block, uint counter, 
     Row d = share(BLAKE2S_IV_HIGH ^ (uint4)(counter, 0, last ? ~0u : 0, 0));
     UNROLLED for (uint pass = 0; pass < 20; pass++) {
         // G, on every column.
-        a += b + blake2s_pick(block, BLAKE2S_SIGMA[pass]), d = rotr_row(d ^ a, 16);
+        a = add_rows(a, blake2s_pick(block, BLAKE2S_SIGMA[pass])) + b, d = rotr_row(d ^ a, 16);
         c += d, b = rotr_row(b ^ c, 12);
-        a += b + blake2s_pick(block, BLAKE2S_SIGMA[pass] + 1), d = rotr_row(d ^ a, 8);
+        a = add_rows(a, blake2s_pick(block, BLAKE2S_SIGMA[pass] + 1)) + b, d = rotr_row(d ^ a, 8);
         c += d, b = rotr_row(b ^ c, 7);
         // Even passes turn the diagonals into columns, and odd ones turn them back.
         b = share(turn(whole(b, exchange), pass % 2 == 0));

@@ -6,39 +6,32 @@
 #include "aes.cl"
 #include "message.cl"
 
-// One AES round on the cells that BIG.ShiftRows moves into the even columns (`parity` 0) or the odd ones (1).
-// Cell i has the key `key + i * step`.
-FUNCTION void encrypt_cells(AesTable table, uint4 *cells, uint parity, uint key, uint step) {
-    UNROLLED for (uint pair = 0; pair < 8; pair++) {
-        uint i = 2 * pair + (pair / 2 + parity) % 2;
-        cells[i] = aes_round(table, cells[i]);
-        cells[i].x ^= key + i * step;
-    }
+// BIG.SubWords on one cell: two AES rounds, the first keyed with a counter and the second with the salt.
+FUNCTION uint4 big_sub_word(AesTable table, uint4 cell, uint counter) {
+    return twisted_aes_round(table, twisted_aes_round(table, cell) ^ counter * twist(table, (uint4)(1, 0, 0, 0)));
 }
 
-// Two AES rounds on each cell: the first keyed with a counter that goes up from cell to cell, the second with the salt.
-FUNCTION void big_sub_words(AesTable table, uint4 *cells, uint counter, bool even_only) {
-    ROLLED for (int first = 1; first >= 0; first--) {
-        UNROLLED for (uint parity = 0; parity < 2; parity++)
-            if (parity == 0 || !even_only) encrypt_cells(table, cells, parity, counter * first, first);
-    }
+// BIG.MixColumns on one column: AES's own step, on all 16 bytes of the cells at once.
+FUNCTION void big_mix_column(uint4 *column) {
+    uint4 a = column[0], b = column[1], c = column[2], d = column[3], ab = a ^ b, cd = c ^ d;
+    column[0] = add_doubled(b ^ cd, ab);
+    column[1] = add_doubled(a ^ cd, b ^ c);
+    column[2] = add_doubled(ab ^ d, cd);
+    column[3] = xor3(xor3(ab, cd, column[0]), column[1], column[2]); // a column keeps its sum
 }
 
-FUNCTION uint4 double_cell(uint4 x) {
-    return (uint4)(double_bytes(x.x), double_bytes(x.y), double_bytes(x.z), double_bytes(x.w));
-}
-
-// BIG.ShiftRows, then BIG.MixColumns: AES's own steps, on all 16 bytes of the cells at once.
-FUNCTION void big_shift_and_mix(uint4 *cells) {
-    uint4 shifted[16];
-    UNROLLED for (uint i = 0; i < 16; i++) shifted[i] = cells[(i + i % 4 * 4) % 16];
-    UNROLLED for (uint top = 0; top < 16; top += 4) {
-        uint4 a = shifted[top], b = shifted[top + 1], c = shifted[top + 2], d = shifted[top + 3];
-        uint4 ab2 = double_cell(a ^ b), bc2 = double_cell(b ^ c), cd2 = double_cell(c ^ d);
-        cells[top] = ab2 ^ (b ^ c) ^ d;
-        cells[top + 1] = bc2 ^ (c ^ d) ^ a;
-        cells[top + 2] = cd2 ^ (a ^ b) ^ d;
-        cells[top + 3] = ab2 ^ bc2 ^ cd2 ^ (a ^ b) ^ c;
+// Column by column, so that a GPU can mix one while it waits for the look-ups of the next. The even ones come first.
+FUNCTION void big_round(AesTable table, uint4 *cells, uint counter, bool even_only) {
+    uint4 before[16];
+    UNROLLED for (uint i = 0; i < 16; i++) before[i] = cells[i];
+    UNROLLED for (uint step = 0; step < 4; step++) {
+        if (step >= 2 && even_only) continue;
+        uint top = 4 * (step % 2 * 2 + step / 2);
+        UNROLLED for (uint row = 0; row < 4; row++) {
+            uint from = (top + 5 * row) % 16; // BIG.ShiftRows
+            cells[top + row] = big_sub_word(table, before[from], counter + from);
+        }
+        big_mix_column(cells + top);
     }
 }
 
@@ -51,10 +44,7 @@ FUNCTION void compress(AesTable table, uint *chain, const uint *block, uint coun
         cells[i + 8] = quad_of(block, i);
         xor_quad(chain, i, cells[i + 8]);
     }
-    ROLLED for (uint round = 0; round < 10; round++) {
-        big_sub_words(table, cells, counter + 16 * round, last && round == 9);
-        big_shift_and_mix(cells);
-    }
+    ROLLED for (uint round = 0; round < 10; round++) big_round(table, cells, counter + 16 * round, last && round == 9);
     UNROLLED for (uint i = 0; i < 8; i++) xor_quad(chain, i, cells[i] ^ cells[i + 8]);
 }
 

@@ -62,10 +62,11 @@ FUNCTION void fastkdf_prf(Ring password, Ring salt, uint at, uint *digest) {
     Blake2s state;
     blake2s_start(&state, 32);
     uint block[16] = {0};
-    ring_read(salt, at, block, 8);
-    blake2s_compress(&state, block, 64, false, 0);
-    ring_read(password, at, block, 16);
-    blake2s_compress(&state, block, 128, true, 0);
+    ROLLED for (uint last = 0; last < 2; last++) {
+        if (last) ring_read(password, at, block, 16);
+        else ring_read(salt, at, block, 8);
+        blake2s_compress(&state, block, 64 + 64 * last, last, 0);
+    }
     blake2s_finish(&state, digest, 0);
 }
 

@@ -2,7 +2,9 @@
 //
 //   UNROLL    seven rounds are unrolled, after which the swaps repeat
 //   BUILTINS  swaps use `bitselect` and `rotate` on whole vectors
+//   TUNED     as in ptx.cl
 #include "message.cl"
+#include "ptx.cl"
 
 // Like the round constants, in the byte order of the specification's bit-sliced form, read as little-endian words.
 constant uint4 IV[8] = {
@@ -58,18 +60,21 @@ constant uint4 ROUND_CONSTANTS[2 * 42] = {
     (uint4)(0x3198b435, 0x701541db, 0xbb0f1eea, 0x9b54cded), (uint4)(0xa163d09a, 0x72409751, 0xbf9d75f6, 0xe26f4791),
 };
 
+GATE(xor_and_not, a ^ (b & ~c))
+GATE(xor_or_not, a ^ (b | ~c))
+GATE(xnor_and, ~a ^ (b & c))
+
 // 128 S-boxes on words 0, 2, 4 and 6 of `x`. Each bit of `c` picks one of the two boxes.
-// Word 6 is inverted at its last step, not its first, which NVIDIA's compiler packs into fewer three-input gates.
 FUNCTION void substitute(uint4 *x, uint4 c) {
-    x[0] ^= c & ~x[4];
-    uint4 t = c ^ (x[0] & x[2]);
-    x[0] ^= x[4] & ~x[6];
-    x[6] ^= ~x[2] & x[4];
-    x[2] ^= x[0] & x[4];
-    x[4] ^= x[0] & x[6];
-    x[0] ^= x[2] | ~x[6];
-    x[6] = ~x[6] ^ (x[2] & x[4]);
-    x[2] ^= t & x[0];
+    x[0] = xor_and_not(x[0], c, x[4]);
+    uint4 t = xor_and(c, x[0], x[2]);
+    x[0] = xor_and_not(x[0], x[4], x[6]);
+    x[6] = xor_and_not(x[6], x[4], x[2]);
+    x[2] = xor_and(x[2], x[0], x[4]);
+    x[4] = xor_and(x[4], x[0], x[6]);
+    x[0] = xor_or_not(x[0], x[2], x[6]);
+    x[6] = xnor_and(x[6], x[2], x[4]);
+    x[2] = xor_and(x[2], t, x[0]);
     x[4] ^= t;
 }
 
@@ -81,10 +86,13 @@ FUNCTION void add_double(uint4 *sum, const uint4 *x) {
     sum[6] ^= x[0];
 }
 
+BYTE_PERMUTATION(swap_bytes, 0x2301, (a & 0x00ff00ff) << 8 | (a >> 8 & 0x00ff00ff))
+
 // Exchanges neighbouring runs of 2^level bits.
 FUNCTION uint4 swap_runs(uint4 x, uint level) {
     if (level == 6) return x.zwxy;
     if (level == 5) return x.yxwz;
+    if (level == 3) return EACH_OF_4(swap_bytes, x, x);
     uint run = 1u << level;
     uint4 low = (uint4)(0xffffffff / ((1u << run) + 1)); // 0x55555555, 0x33333333, and so on
 #ifdef BUILTINS

@@ -20,18 +20,17 @@ typedef struct {
 #define MESSAGE_OF(item) {messages + (item) * (1024 / 8), lengths[item]}
 #endif
 
-// `word` with only its first `left` bytes, then `marker`, then zeros.
-FUNCTION uint end_word(uint word, int left, uint marker) {
-    if (left >= 4) return word;
-    return left < 0 ? 0 : (word & ((1u << 8 * left) - 1)) | marker << 8 * left;
+// What the word at byte `at` of the slot is in the message followed by `marker` and endless zeros.
+FUNCTION uint padded_word(Message message, uint at, uint marker, uint word) {
+    uint end = message.length / 4 * 4, bits = message.length % 4 * 8;
+    uint last = (word & ((1u << bits) - 1)) | marker << bits;
+    return at < end ? word : at == end ? last : 0;
 }
 
-// The two little-endian words at byte `at`, a multiple of 8, of the message followed by `marker` and endless zeros.
+// The two little-endian words at byte `at`, a multiple of 8, of the message so padded.
 FUNCTION uint2 read_pair(Message message, uint at, uint marker) {
-    int left = (int)message.length - (int)at;
-    uint2 pair = (uint2)(0);
-    if (left > 0) pair = message.slot[at / 8];
-    return (uint2)(end_word(pair.x, left, marker), end_word(pair.y, left - 4, marker));
+    uint2 pair = message.slot[at < message.length ? at / 8 : 0]; // no branch, since branches are slow to compile
+    return (uint2)(padded_word(message, at, marker, pair.x), padded_word(message, at + 4, marker, pair.y));
 }
 
 // The same for an even `count` of words, up to 32. Where functions cannot be static, a loop to `count` itself is
@@ -51,7 +50,8 @@ FUNCTION void write_digest(global uint4 *digests, size_t item, const uint *words
     count = DIGEST_BYTES / 4;
 #endif
     UNROLLED for (uint i = 0; i < 16; i += 4)
-        if (i < count) digests[item * (count / 4) + i / 4] = (uint4)(words[i], words[i + 1], words[i + 2], words[i + 3]);
+        if (i < count)
+            digests[item * (count / 4) + i / 4] = (uint4)(words[i], words[i + 1], words[i + 2], words[i + 3]);
 }
 
 #endif

@@ -3,7 +3,7 @@
 //   BUILTINS  as in common.cl
 #ifndef QUAD_CL
 #define QUAD_CL
-#include "common.cl"
+#include "ptx.cl"
 
 // Four words of a wider vector. Oclgrind's search for uninitialised values misreads the swizzle that would do this.
 #define QUAD_OF(x, i, j, k, l) (uint4)((x).s##i, (x).s##j, (x).s##k, (x).s##l)

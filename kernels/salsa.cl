@@ -1,5 +1,5 @@
 // The Salsa20 and ChaCha cores: an even number of rounds over a 4 x 4 matrix of words, with the input added at the end.
-// Each runs a round's four quarter rounds side by side, in vectors.
+// Each runs a round's four quarter rounds side by side, in vectors. The defines are those of quad.cl and ptx.cl.
 #ifndef SALSA_CL
 #define SALSA_CL
 #include "quad.cl"
@@ -24,10 +24,16 @@ FUNCTION uint16 salsa_core(uint16 input, uint rounds) {
     return input + (uint16)(a.x, d.y, c.z, b.w, b.x, a.y, d.z, c.w, c.x, b.y, a.z, d.w, d.x, c.y, b.z, a.w);
 }
 
+// A rotation by 8 bits. One of ChaCha's four is all that the multiplier has room for.
+FUNCTION uint rotl8_aside(uint x) { return scale_byte(x, 3, 1, x << 8); }
+FUNCTION uint4 rotl8x4(uint4 x) {
+    return (uint4)(rotl8_aside(x.x), rotl8_aside(x.y), rotl8_aside(x.z), rotl8_aside(x.w));
+}
+
 FUNCTION void chacha_round(uint4 *a, uint4 *b, uint4 *c, uint4 *d) {
     *a += *b, *d = rotl32x4(*d ^ *a, 16);
     *c += *d, *b = rotl32x4(*b ^ *c, 12);
-    *a += *b, *d = rotl32x4(*d ^ *a, 8);
+    *a += *b, *d = rotl8x4(*d ^ *a);
     *c += *d, *b = rotl32x4(*b ^ *c, 7);
 }
 

@@ -2,9 +2,10 @@
 // as they lie in memory.
 //
 //   UNROLL  sixteen rounds at a time, after which the schedule and the working variables are back in their places
+//   TUNED   as in ptx.cl
 #ifndef SHA256_CORE_CL
 #define SHA256_CORE_CL
-#include "common.cl"
+#include "ptx.cl"
 
 // The fractional parts of the square roots of the first 8 primes, and of the cube roots of the first 64.
 constant uint SHA256_IV[8] = {
@@ -30,7 +31,8 @@ FUNCTION uint majority(uint x, uint y, uint z) { return choose32(x ^ y, z, y); }
 // Replaces sixteen words of the message schedule with the next sixteen.
 FUNCTION void sha256_schedule(uint *w) {
     UNROLLED for (uint i = 0; i < 16; i++)
-        w[i] += small_sigma0(w[(i + 1) % 16]) + w[(i + 9) % 16] + small_sigma1(w[(i + 14) % 16]);
+        w[i] = add_aside(small_sigma0(w[(i + 1) % 16]), w[i]) +
+               add_aside(small_sigma1(w[(i + 14) % 16]), w[(i + 9) % 16]);
 }
 
 FUNCTION void sha256_compress(uint *state, uint *w) {
@@ -38,8 +40,8 @@ FUNCTION void sha256_compress(uint *state, uint *w) {
     ROLLED for (uint round = 0; round < 64; round += 16) {
         if (round > 0) sha256_schedule(w);
         UNROLLED for (uint i = 0; i < 16; i++) {
-            uint t1 = h + big_sigma1(e) + choose32(e, f, g) + SHA256_K[round + i] + w[i];
-            uint t2 = big_sigma0(a) + majority(a, b, c);
+            uint t1 = add_aside(big_sigma1(e), add_aside(choose32(e, f, g), add_aside(h, SHA256_K[round + i] + w[i])));
+            uint t2 = add_aside(big_sigma0(a), majority(a, b, c));
             h = g, g = f, f = e, e = d + t1;
             d = c, c = b, b = a, a = t1 + t2;
         }

@@ -20,8 +20,10 @@ FUNCTION uint4 counter_in(uint round, uint subkey, uint counter) {
 }
 
 FUNCTION void expand_nonlinear(AesTable table, uint4 *keys, uint round, uint counter) {
-    UNROLLED for (uint i = 0; i < 8; i++)
-        keys[i] = aes_round(table, keys[i].yzwx) ^ keys[(i + 7) % 8] ^ counter_in(round, i, counter);
+    UNROLLED for (uint i = 0; i < 8; i++) {
+        uint4 encrypted = twisted_aes_round(table, twist(table, keys[i].yzwx));
+        keys[i] = encrypted ^ keys[(i + 7) % 8] ^ counter_in(round, i, counter);
+    }
 }
 
 // Each word takes in the one seven places before it.
@@ -32,7 +34,10 @@ FUNCTION void expand_linear(uint4 *keys) {
 FUNCTION void feistel_round(AesTable table, uint4 *lanes, const uint4 *keys) {
     UNROLLED for (uint pair = 0; pair < 2; pair++) {
         uint4 x = lanes[2 * pair + 1];
-        UNROLLED for (uint i = 0; i < 4; i++) x = aes_round(table, x ^ keys[4 * pair + i]);
+        UNROLLED for (uint i = 0; i < 4; i++) {
+            uint4 key = keys[4 * pair + i];
+            x = twisted_aes_round(table, x ^ (i % 2 ? twist(table, key) : key));
+        }
         lanes[2 * pair] ^= x;
     }
     uint4 last = lanes[3];

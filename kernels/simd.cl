@@ -6,7 +6,9 @@
 //   UNROLL         all steps are unrolled, and the expanded block lies in registers
 //   MESSAGE_BYTES  with UNROLL, so are the blocks: powers of 41, zero bytes and the final block's expansion fold away
 //   BUILTINS       as in common.cl
+//   TUNED          as in ptx.cl
 #include "message.cl"
+#include "ptx.cl"
 
 #ifdef MESSAGE_BYTES
 #define UNROLLED_IF_FIXED UNROLLED
@@ -39,14 +41,18 @@ constant uint ROW_ORDER[4][8] = {
     {4, 6, 0, 2, 7, 5, 3, 1}, {7, 3, 4, 0, 1, 5, 2, 6}, {1, 2, 7, 4, 6, 5, 0, 3}, {6, 0, 1, 7, 3, 5, 4, 2},
 };
 
-// The lower 16 bits of each argument side by side, and the upper 16.
-FUNCTION uint8 join_lower(uint8 first, uint8 second) { return (first & 0xffffu) | second << 16; }
-FUNCTION uint8 join_upper(uint8 first, uint8 second) { return first >> 16 | (second & 0xffff0000u); }
+// Joins the lower or the upper halves of words. A final block's are constants if the length is, and PTX would not fold.
+FUNCTION uint8 join(uint8 a, uint8 b, bool upper, bool is_final) {
+#if defined USE_PTX && defined MESSAGE_BYTES
+    if (!is_final) return upper ? EACH_OF_8(join_upper, a, b) : EACH_OF_8(join_lower, a, b);
+#endif
+    return upper ? UPPER_HALVES(a, b) : LOWER_HALVES(a, b);
+}
 
 // (n + 128) modulo 257 in the upper 16 bits, for |n| < 2^31 - 2^25. As 0x00ff00ff is almost 2^32 / 257, the product
-// wraps to the fractional part of (n + 128.5) / 257, and is off by less than half a 257th.
+// wraps to the fractional part of (n + 128.5) / 257, and is off by less than half a 257th. The 0x8000 rounds it.
 FUNCTION uint8 residue(int8 n) {
-    uint8 fraction = as_uint8(n) * 0x00ff00ffu + 0x80000000u;
+    uint8 fraction = as_uint8(n) * 0x00ff00ffu + 0x80008000u;
     return (fraction >> 16) * 257u;
 }
 
@@ -79,7 +85,7 @@ FUNCTION void sum_terms(const uint *block, uint bytes, bool is_final, uint parit
 // Row r is the sum over j of sums[j] * 2^(j r), because 41^16 is 2: a 16-point transform, done as four by four. It
 // multiplies sizes by at most 34 * 225, so nothing needs reducing before the end. points[r] gets the residues of row r
 // in its lower 16 bits, and those of row r + 8 in its upper.
-FUNCTION void transform(int8 *sums, uint8 *points) {
+FUNCTION void transform(int8 *sums, uint8 *points, bool is_final) {
     UNROLLED for (uint j = 0; j < 4; j++) {
         int8 even_sum = sums[j] + sums[j + 8], even_difference = sums[j] - sums[j + 8];
         int8 odd_sum = sums[j + 4] + sums[j + 12], odd_difference = sums[j + 4] - sums[j + 12];
@@ -92,7 +98,7 @@ FUNCTION void transform(int8 *sums, uint8 *points) {
         const int8 *part = sums + r % 4 * 4;
         int8 even = part[0] + part[2] * power_of_2(2 * r);
         int8 odd = part[1] * power_of_2(r) + part[3] * power_of_2(3 * r);
-        points[r] = join_upper(residue(even + odd), residue(even - odd));
+        points[r] = join(residue(even + odd), residue(even - odd), true, is_final);
     }
 }
 
@@ -103,10 +109,9 @@ FUNCTION uint8 inner_code(uint8 residues, uint factor) {
 }
 
 // Rounds 0 and 1 pair neighbouring columns; rounds 2 and 3 pair rows that are eight apart.
-FUNCTION uint8 expanded_row(const uint8 *even, const uint8 *odd, uint step) {
+FUNCTION uint8 expanded_row(const uint8 *even, const uint8 *odd, uint step, bool is_final) {
     uint round = step / 8, r = ROW_ORDER[round][step % 8];
-    if (round == 0) return inner_code(join_lower(even[r], odd[r]), 185);
-    if (round == 1) return inner_code(join_upper(even[r], odd[r]), 185);
+    if (round < 2) return inner_code(join(even[r], odd[r], round == 1, is_final), 185);
     return inner_code(round == 2 ? even[r] : odd[r], 233);
 }
 
@@ -116,6 +121,13 @@ FUNCTION uint8 choose(uint8 mask, uint8 ones, uint8 zeros) { return bitselect(ze
 #else
 FUNCTION uint8 rotate_row(uint8 row, uint n) { return row << n | row >> (32 - n); }
 FUNCTION uint8 choose(uint8 mask, uint8 ones, uint8 zeros) { return (mask & ones) | (~mask & zeros); }
+#endif
+
+// Whole vectors are quicker to compile.
+#ifdef USE_PTX
+FUNCTION uint8 add_rows(uint8 a, uint8 b) { return EACH_OF_8(add_aside, a, b); }
+#else
+FUNCTION uint8 add_rows(uint8 a, uint8 b) { return a + b; }
 #endif
 
 FUNCTION uint8 majority(uint8 a, uint8 b, uint8 c) { return (a & b) | (c & (a | b)); }
@@ -131,7 +143,7 @@ FUNCTION uint8 swap_ladders(uint8 row, uint partner) {
 FUNCTION void feistel_step(uint8 *rows, uint8 words, uint step) {
     constant uint *rotations = ROTATIONS[step < 32 ? step / 8 : 3];
     uint8 a = rows[0], b = rows[1], c = rows[2], d = rows[3];
-    uint8 sum = d + words + (step % 8 < 4 ? choose(a, b, c) : majority(a, b, c));
+    uint8 sum = add_rows(step % 8 < 4 ? choose(a, b, c) : majority(a, b, c), add_rows(d, words));
     uint8 rotated = rotate_row(a, rotations[step % 4]);
     rows[0] = rotate_row(sum, rotations[(step + 1) % 4]) + swap_ladders(rotated, PARTNERS[step % 7]);
     rows[1] = rotated;
@@ -144,7 +156,7 @@ FUNCTION void compress(uint8 *rows, const uint *block, uint bytes, bool is_final
     UNROLLED_IF_FIXED for (uint parity = 0; parity < 2; parity++) {
         int8 sums[16];
         sum_terms(block, bytes, is_final, parity, sums);
-        transform(sums, points[parity]);
+        transform(sums, points[parity], is_final);
     }
 
     uint8 chain[4];
@@ -152,7 +164,8 @@ FUNCTION void compress(uint8 *rows, const uint *block, uint bytes, bool is_final
         chain[i] = rows[i];
         rows[i] ^= vload8(i, block);
     }
-    UNROLLED for (uint step = 0; step < 32; step++) feistel_step(rows, expanded_row(points[0], points[1], step), step);
+    UNROLLED for (uint step = 0; step < 32; step++)
+        feistel_step(rows, expanded_row(points[0], points[1], step, is_final), step);
     UNROLLED for (uint i = 0; i < 4; i++) feistel_step(rows, chain[i], 32 + i);
 }
 

@@ -73,7 +73,7 @@ kernel void skein512(HASH_ARGUMENTS) {
 
     // The empty message takes a block too. After the last comes the output call, on eight of the endless zeros.
     uint last = message.length == 0 ? 0 : (message.length - 1) / 64 * 64;
-    UNROLLED_BLOCKS for (uint at = 0; at <= last + 64; at += 64) {
+    ROLLED for (uint at = 0; at <= last + 64; at += 64) {
         UNROLLED for (uint i = 0; i < 8; i++) m[i] = read64(message, at + 8 * i, 0);
         bool output = at > last;
         ulong flags = TYPE_MESSAGE | (at == 0 ? FIRST : 0) | (at == last ? FINAL : 0);

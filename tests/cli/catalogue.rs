@@ -16,7 +16,7 @@ const HASHES: &[(&str, &str, &str)] = &[
     ("bmw", "bmw.cl", "0x8081828384858687"),
     ("cubehash", "cubehash.cl", "0x2aea2a61"),
     ("echo", "echo.cl", "0 : 512"),
-    ("groestl", "groestl.cl", "0x01010100"),
+    ("groestl", "groestl.cl", "0x30201000"),
     ("jh", "jh.cl", "0x964bd16f"),
     ("keccak", "keccak.cl", "0x0000000000008082"),
     ("luffa", "luffa.cl", "0x6d251e69"),
