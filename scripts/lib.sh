@@ -43,7 +43,7 @@ conda_install() {
 # Puts a Rust that is new enough for Cargo.toml on the PATH, with a linker.
 need_rust() {
     local least found
-    have cc || apt_install gcc libc6-dev
+    if have apt-get && ! have cc; then apt_install gcc libc6-dev; fi
     least=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
     for PATH in "$PATH" "${CARGO_HOME:-$HOME/.cargo}/bin:$PATH"; do
         found=$(rustc --version 2>/dev/null) || continue

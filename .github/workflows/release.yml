@@ -25,6 +25,7 @@ jobs:
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: macos-latest, target: x86_64-apple-darwin }
     steps:
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
         if: runner.os == 'Linux'
