@@ -36,17 +36,17 @@ impl Roles {
 /// The message's and the digest's buffers in a manifest that has no sweep to name them.
 fn guess(manifest: &Manifest) -> (Option<BufferId>, Option<BufferId>) {
     let buffers = &manifest.buffers;
-    let shown = |values: fn(&Vector) -> &[(BufferId, Vec<u8>)]| {
-        manifest.vectors.iter().find_map(|vector| if let [(id, _)] = values(vector) { Some(*id) } else { None })
-    };
+    let only = |values: &[(BufferId, Vec<u8>)]| (values.len() == 1).then(|| values[0].0);
+    let set = manifest.vectors.iter().find_map(|vector| only(&vector.input));
+    let expected = manifest.vectors.iter().find_map(|vector| only(&vector.expect));
     let taken = manifest.stages_for(Mode::Items).flat_map(|(_, stage)| stage.buffers());
     let slots: Vec<_> = taken.filter(|&id| matches!(buffers[id].layout, Layout::PerItem)).collect();
-    let message = shown(|vector| &vector.input)
+    let message = set
         .or(manifest.nonce.as_ref().map(|nonce| nonce.header))
         .or(slots.iter().copied().find(|&id| buffers[id].measured))
         .or(slots.first().copied());
     let last = slots.iter().copied().rfind(|&id| Some(id) != message && !buffers[id].scratch);
-    (message, shown(|vector| &vector.expect).or(last).or(slots.last().copied()))
+    (message, expected.or(last).or(slots.last().copied()))
 }
 
 /// Adds the records of a file to the manifest.

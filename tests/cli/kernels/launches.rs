@@ -181,3 +181,22 @@ fn arguments_that_do_not_match_the_kernel_are_an_error() {
     }
     run(ADD, &edit(ADD_ONE, r#""k""#, "'other'")).ends("error", "CL_INVALID_KERNEL_NAME");
 }
+
+#[test]
+fn a_launch_too_large_to_judge_is_an_error() {
+    run(ADD, &edit(ADD_ONE, "args", "global_size = 16777217\nargs")).ends("error", "limit of 2^24");
+}
+
+#[test]
+fn thousands_of_vectors_stages_and_buffers_run() {
+    let repeated = |count, text: &dyn Fn(u32) -> String| (0..count).map(text).collect::<String>();
+    let word = |n: u32| hex::encode(n.to_le_bytes());
+    let vector = |n| format!("[[vector]]\ninput = {{ in = '{}' }}\nexpect = {{ out = '{}' }}\n", word(n), word(n + 1));
+    run(ADD, &(ADD_ONE.to_owned() + &repeated(6399, &vector))).passes(6400);
+
+    let buffers = repeated(1001, &|n| format!("b{n} = {{ item_bytes = 4 }}\n"));
+    let start = "[[stage]]\nsource = 'k.cl'\nentry = 'k'\ndefines = { ADD = 1 }";
+    let stages = repeated(1000, &|n| format!("{start}\nargs = ['b{n}', 'b{}']\n", n + 1));
+    let vector = format!("[[vector]]\ninput = {{ b0 = '{}' }}\nexpect = {{ b1000 = '{}' }}", word(0), word(1000));
+    run(ADD, &format!("[buffers]\n{buffers}{stages}{vector}")).passes(64);
+}

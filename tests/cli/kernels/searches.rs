@@ -6,6 +6,7 @@ use std::ops::Range;
 use sha2::{Digest, Sha256};
 
 use super::{edit, example, with};
+use crate::drivers::rig::Rig;
 use crate::sandbox::{Run, Sandbox, data};
 
 const KERNEL: &str = r#"#include "sha256.h"
@@ -135,6 +136,14 @@ fn nor_can_one_launch_that_does_nothing() {
         search(&skipping, &manifest, &record(0..3000, 0)).ends("wrong", "lists no hit from 64 to");
         search(KERNEL, &manifest, &record(0..3000, 0)).passes(3000);
     }
+}
+
+#[test]
+fn a_launch_that_the_driver_drops_once_is_found_by_the_next() {
+    let rig = Rig::with("clEnqueueNDRangeKernel kernel:k nth:2 = return 0");
+    rig.write("m/k.cl", KERNEL).write("m/sha256.h", example("sha256.h")).write("m/k.toml", MANIFEST);
+    rig.write("v.rsp", record(0..3000, 0));
+    rig.run("--kernel k --vectors v.rsp").ends("wrong", "missed nonces in the search at v.rsp:1");
 }
 
 #[test]
