@@ -50,7 +50,8 @@ hits = { buffer = "found", count_at = 0, first_at = 4, stride = 4, capacity = 8 
 target = { buffer = "header", at = 0, swap = 8 }
 "#;
 
-const KERNEL: &str = "#ifndef G\n#define G\n/* é */ #include \"k.cl\" // é\n#if 0\n#include <k.cl>\n#else\n#pragma once\n#endif\n#endif\n";
+const KERNEL: &str = "#ifndef G\n#define G\n/* é */ #include \"k.cl\" // é\n\
+    #if 0\n#include <k.cl>\n#else\n#pragma once\n#endif\n#endif\n";
 
 const WORDS: [&str; 28] = [
     "",

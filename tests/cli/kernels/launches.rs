@@ -67,7 +67,9 @@ fn the_work_group_is_the_declared_one_else_the_required_one_else_64() {
 fn several_work_items_share_an_item_on_either_axis() {
     let reverse = |item: &str, lane: &str, stage: &str| {
         let kernel = format!(
-            "kernel void k(global uchar *in, global uchar *out) {{ out[{item} * 4 + {lane}] = in[{item} * 4 + 3 - {lane}]; }}"
+            "kernel void k(global uchar *in, global uchar *out) {{
+                out[{item} * 4 + {lane}] = in[{item} * 4 + 3 - {lane}];
+            }}"
         );
         let vectors = "input = { in = '01020304' }\nexpect = { out = '04030201' }
             [[vector]]\ninput = { in = '05060708' }\nexpect = { out = '08070605' }";
