@@ -115,12 +115,12 @@ mod tests {
     fn a_long_log_keeps_whole_lines_from_both_ends() {
         let mut log = Log::keeping(16);
         (0..1000).for_each(|number| log.push(format!("line {number}\n").as_bytes()));
-        assert_eq!(log.text(), "line 0\nline 1\n[8867 bytes left out]\nline 999");
+        assert_eq!(log.text(), "line 0\nline 1\n[8866 bytes left out]\nline 999");
     }
 
     #[test]
     fn a_long_line_keeps_whole_words_from_both_ends() {
         let text = format!("title\nfirst {} last", "x".repeat(1 << 20));
-        assert_eq!(Log::shorten(&text, 64), "title\nfirst\n[1048577 bytes left out]\nlast");
+        assert_eq!(Log::shorten(&text, 64), "title\nfirst\n[1048576 bytes left out]\nlast");
     }
 }

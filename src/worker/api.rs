@@ -136,7 +136,8 @@ pub fn text(bytes: &[u8]) -> String {
 /// Announces a call and finds its address.
 ///
 /// # Safety
-/// `first` is the call's first argument: a live handle, or for `clCreateContext` properties that begin with the platform.
+/// `first` is the call's first argument: a live handle, or for `clCreateContext` properties that begin with the
+/// platform.
 pub unsafe fn enter(call: &Call, first: usize) -> Result<*const c_void> {
     let fail = |cause| Error { call: call.clone(), cause };
     if !channel::announce(call) {

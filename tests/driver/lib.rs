@@ -24,7 +24,7 @@
 //! | `answer TEXT` | Gives these bytes for a query |
 //! | `flip` | Flips the first bit that `clEnqueueReadBuffer` reads |
 //! | `sleep MICROSECONDS` | Takes this long for each byte or work item, or once if the call has no size |
-//! | `print TEXT`, `puts TEXT`, `callback TEXT` | Says this on standard error; on C's `stdout`; to the context's callback |
+//! | `print TEXT`, `puts TEXT`, `callback TEXT` | Says this on stderr; on C's `stdout`; to the context's callback |
 //! | `junk MEGABYTES` | Prints so much on standard output, not all of it text |
 //! | `flood print`, `flood callback` | Starts a thread that does so without end |
 //! | `fork` | Starts a process that inherits everything and never ends; not on Windows |

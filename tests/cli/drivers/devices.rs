@@ -80,7 +80,8 @@ fn odd_strings_stay_readable() {
     for version in ["OpenCL 1.0", "OpenCL 3.0.1", "1.2 1.0", "", "OpenCL 99999999999.x"] {
         let rig = Rig::with(&format!(
             r"CL_DEVICE_VERSION = {version}; CL_DEVICE_NAME = \x20 Caf\xe9\x00\x1b[2JGPU\x20\x00\x00
-            CL_DRIVER_VERSION = 31.0.101.5186 {}end; CL_DEVICE_MAX_COMPUTE_UNITS = 0; CL_DEVICE_MAX_WORK_ITEM_SIZES = 0",
+            CL_DRIVER_VERSION = 31.0.101.5186 {}end; CL_DEVICE_MAX_COMPUTE_UNITS = 0
+            CL_DEVICE_MAX_WORK_ITEM_SIZES = 0",
             "long ".repeat(500)
         ));
         let run = rig.run("").exits(0);

@@ -26,9 +26,8 @@ static MOCK: LazyLock<PathBuf> = LazyLock::new(|| {
 
 /// A kernel that copies its input.
 pub fn kernel(name: &str) -> String {
-    format!(
-        "kernel void {name}(global const uint *in, global uint *out) {{ out[get_global_id(0)] = in[get_global_id(0)]; }}"
-    )
+    let copy = "out[get_global_id(0)] = in[get_global_id(0)];";
+    format!("kernel void {name}(global const uint *in, global uint *out) {{ {copy} }}")
 }
 
 pub fn manifest(name: &str) -> String {
