@@ -75,7 +75,10 @@ impl Fit {
         let mut ceilings = vec![None; manifest.buffers.len()];
         for ((index, stage), kernel) in manifest.stages_for(mode).zip(kernels) {
             check_arguments(stage, &kernel)?;
-            check_local_memory(stage, &kernel, limit("CL_DEVICE_LOCAL_MEM_SIZE") as u64)?;
+            // A declared need has been checked already, and some drivers overstate a kernel's.
+            if test.set.requires.iter().all(|requires| requires.local_memory.is_none()) {
+                check_local_memory(stage, &kernel, limit("CL_DEVICE_LOCAL_MEM_SIZE") as u64)?;
+            }
             for (place, arg) in stage.args.iter().enumerate() {
                 let Arg::Buffer(id) = *arg else { continue };
                 let (buffer, most) = (&manifest.buffers[id], limit("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"));
@@ -150,9 +153,10 @@ impl Fit {
         let cap = if device.is_cpu() || memory == usize::MAX { 64 << 20 } else { u32::MAX as usize };
         let budget = (memory / 16).min(cap).saturating_sub(shared);
         most = most.min(budget / per_item.max(1)).min(MOST_MOVED / moved.max(1));
-        // On a GPU, all compute units would wait for those that have one work-group more.
+        // On a GPU, all compute units would wait for those that have one work-group more. With only a few waves,
+        // rounding down would lose more than that.
         let wave = lcm(group, device.compute_units() * WAVE);
-        let step = if !device.is_cpu() && most >= wave { wave } else { group };
+        let step = if !device.is_cpu() && most >= 4 * wave { wave } else { group };
         Ok(Self { stages, group, most: (most - most % step).max(group), ceilings })
     }
 }

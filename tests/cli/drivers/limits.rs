@@ -115,11 +115,24 @@ fn a_preferred_work_group_is_cut_to_a_power_of_two() {
 }
 
 #[test]
-fn a_launch_that_memory_caps_is_whole_waves_on_a_gpu() {
-    let rig = Rig::with("CL_DEVICE_TYPE = 4; CL_DEVICE_MAX_COMPUTE_UNITS = 3; CL_DEVICE_MAX_MEM_ALLOC_SIZE = 600000");
-    with_buffer(&rig, "item_bytes = 1024, scratch = true", "global");
-    rig.run("--kernel first").exits(0);
-    assert_eq!(rig.sizes(LAUNCH, "first").into_iter().max(), Some(3 * 128));
+fn a_launch_that_memory_caps_is_whole_waves_on_a_gpu_if_they_are_many() {
+    for (units, items) in [(1, 512), (3, 576)] {
+        let rig = Rig::with(&format!(
+            "CL_DEVICE_TYPE = 4; CL_DEVICE_MAX_COMPUTE_UNITS = {units}; CL_DEVICE_MAX_MEM_ALLOC_SIZE = 600000"
+        ));
+        with_buffer(&rig, "item_bytes = 1024, scratch = true", "global");
+        rig.run("--kernel first --repeat 4").exits(0);
+        assert_eq!(rig.sizes(LAUNCH, "first").into_iter().max(), Some(items));
+    }
+}
+
+#[test]
+fn a_declared_need_for_local_memory_counts_above_the_driver_s_figure() {
+    let rig = Rig::with(
+        r"CL_DEVICE_LOCAL_MEM_SIZE = 32768; clGetKernelWorkGroupInfo !kernel:probe is:0x11B2 = answer \xff\xff",
+    );
+    rig.write("m/first.toml", manifest("first") + "requires = { local_memory = 32768 }");
+    assert_eq!(rig.run("").exits(0).says("65535 bytes of local memory").statuses(), ["pass", "skip"]);
 }
 
 #[test]
