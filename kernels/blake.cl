@@ -69,6 +69,7 @@ FUNCTION void compress(ulong *h, const ulong *m, uint counter) {
 kernel void blake512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
     ulong h[8], m[16];
     UNROLLED for (uint i = 0; i < 8; i++) h[i] = IV[i];
 

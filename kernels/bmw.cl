@@ -94,6 +94,7 @@ FUNCTION void f2(ulong *h, const ulong *q, const ulong *m) {
 kernel void bmw512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
     ulong h[16], m[16], q[32];
     UNROLLED for (uint i = 0; i < 16; i++) h[i] = 0x8081828384858687UL + i * 0x0808080808080808UL;
 

@@ -116,6 +116,7 @@ FUNCTION void e8(uint4 *x) {
 kernel void jh512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
     uint4 x[8];
     uint words[16];
     UNROLLED for (uint i = 0; i < 8; i++) x[i] = IV[i];

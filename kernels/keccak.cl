@@ -59,6 +59,7 @@ FUNCTION void keccak_f(ulong *a) {
 kernel void keccak512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
     ulong a[25];
     UNROLLED for (uint i = 0; i < 25; i++) a[i] = 0;
 

@@ -97,6 +97,7 @@ FUNCTION uint8 swap_bytes(uint8 a) {
 kernel void luffa512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
 
     uint8 lanes[5];
     UNROLLED for (uint j = 0; j < 5; j++) lanes[j] = INITIAL_LANES[j];

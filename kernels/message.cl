@@ -20,6 +20,10 @@ typedef struct {
 #define MESSAGE_OF(item) {messages + (item) * (1024 / 8), lengths[item]}
 #endif
 
+// A kernel without barriers returns at once if this is so. That also keeps a compiler from proving that the loop over
+// blocks is entered; where PoCL can, it runs that loop equally often for a whole group (docs/driver-bugs.md).
+FUNCTION bool overflows_slot(Message message) { return message.length > 1024; }
+
 // What the word at byte `at` of the slot is in the message followed by `marker` and endless zeros.
 FUNCTION uint padded_word(Message message, uint at, uint marker, uint word) {
     uint end = message.length / 4 * 4, bits = message.length % 4 * 8;

@@ -5,6 +5,7 @@
 kernel void sha256(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
     uint state[8], block[16], digest[8];
     sha256_start(state);
     ROLLED for (uint at = 0; at <= sha256_last_block(message.length); at += 64) {

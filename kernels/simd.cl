@@ -172,6 +172,7 @@ FUNCTION void compress(uint8 *rows, const uint *block, uint bytes, bool is_final
 kernel void simd512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
 
     uint8 rows[4];
     UNROLLED for (uint i = 0; i < 4; i++) rows[i] = INITIAL_ROWS[i];

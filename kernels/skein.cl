@@ -68,6 +68,7 @@ FUNCTION void compress(ulong *h, const ulong *m, ulong position, ulong flags) {
 kernel void skein512(HASH_ARGUMENTS) {
     size_t item = get_global_id(0);
     Message message = MESSAGE_OF(item);
+    if (overflows_slot(message)) return;
     ulong h[9], m[8];
     UNROLLED for (uint i = 0; i < 8; i++) h[i] = IV[i];
 
