@@ -154,7 +154,7 @@ impl Experiment<'_, '_> {
             match self.is_right(&Test { set: Arc::new(set), ..self.test.clone() }, Some(items)) {
                 Some(true) => {
                     let evidence =
-                        format!("it is right in work-groups of {items} items, and fails in those of {group}");
+                        format!("it is right with work-groups of size {items}, and fails with {group}");
                     return self.inquiry.establish(Cause::WorkGroupSize, evidence);
                 }
                 Some(false) => tried.push(items.to_string()),
@@ -162,7 +162,7 @@ impl Experiment<'_, '_> {
             }
         }
         if !tried.is_empty() {
-            self.inquiry.note(format!("it fails too in work-groups of {} items", tried.join(", ")));
+            self.inquiry.note(format!("it fails too with work-groups of size {}", tried.join(", ")));
         }
     }
 

@@ -34,7 +34,7 @@ impl<'a> Peers<'a> {
             None if drivers.len() > 1 => {
                 inquiry.establish(
                     Cause::AllDevices,
-                    format!("it fails on all {} devices, of {} drivers", everywhere.len(), drivers.len()),
+                    format!("it fails on every device: {} of them, with {} drivers", everywhere.len(), drivers.len()),
                 );
             }
             None => inquiry.note("no other driver ran this test"),
