@@ -153,8 +153,7 @@ impl Experiment<'_, '_> {
             let Ok(set) = manifest.override_defines(&self.test.set, &defines.collect::<Vec<_>>()) else { continue };
             match self.is_right(&Test { set: Arc::new(set), ..self.test.clone() }, Some(items)) {
                 Some(true) => {
-                    let evidence =
-                        format!("it is right with work-groups of size {items}, and fails with {group}");
+                    let evidence = format!("it is right with work-groups of size {items}, and fails with {group}");
                     return self.inquiry.establish(Cause::WorkGroupSize, evidence);
                 }
                 Some(false) => tried.push(items.to_string()),

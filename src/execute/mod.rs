@@ -1,6 +1,7 @@
 //! Runs one test on one device: builds its stages, fits and paces its launches, and has each one judged.
 
 mod bench;
+mod build;
 mod fit;
 mod launch;
 mod oclgrind;

@@ -1,24 +1,20 @@
 //! One go at a test, in one worker.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Instant;
 
-use ocl::ffi::{
-    CL_COMPILER_NOT_AVAILABLE, CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY,
-    CL_OUT_OF_RESOURCES,
-};
-use regex::Regex;
+use ocl::ffi::{CL_INVALID_BUFFER_SIZE, CL_MEM_OBJECT_ALLOCATION_FAILURE, CL_OUT_OF_HOST_MEMORY, CL_OUT_OF_RESOURCES};
 
 use super::fit::Fit;
 use super::launch::Pass;
 use super::pace::Pace;
-use super::{Stop, oclgrind, requirements};
+use super::{Stop, build, oclgrind, requirements};
 use crate::check::{Batch, Findings, Sample, Window};
 use crate::manifest::Mode;
 use crate::plan::Test;
 use crate::report::{Bench, Status, TestSeconds};
 use crate::supervisor::{Device, Fault, Patience, Session};
-use crate::worker::protocol::{Build, Cause, Kernel, Outcome, Reply, Request};
+use crate::worker::protocol::{Cause, Kernel, Outcome, Reply, Request};
 
 /// Once a test is wrong it goes on for this many items, for the pattern's sake.
 const AFTERMATH: u64 = 1 << 14;
@@ -275,52 +271,26 @@ impl<'a, 's> Trial<'a, 's> {
     /// Builds the stages of a mode, the first time that it is needed.
     pub(super) fn fit(&mut self, mode: Mode) -> Result<&mut Fit, Stop> {
         if self.fits[mode as usize].is_none() {
-            let kernels = self.test.manifest().stages_for(mode).map(|(index, _)| self.kernel(index));
-            let kernels = kernels.collect::<Result<_, _>>()?;
-            let fit = Fit::new(self.test, self.device, mode, kernels, self.resize)?;
+            let start = Instant::now();
+            let kernels = self.kernels(mode);
+            self.observed.seconds.build += start.elapsed().as_secs_f64();
+            let fit = Fit::new(self.test, self.device, mode, kernels?, self.resize)?;
             self.observed.group = fit.group;
             self.fits[mode as usize] = Some((fit, Pace::default(), Patience::Compiling));
         }
         Ok(&mut self.fits[mode as usize].as_mut().unwrap().0)
     }
 
-    fn kernel(&mut self, index: usize) -> Result<Kernel, Stop> {
-        if let Some(kernel) = &self.kernels[index] {
-            return Ok(kernel.clone());
+    fn kernels(&mut self, mode: Mode) -> Result<Vec<Kernel>, Stop> {
+        let stages: Vec<_> = self.test.manifest().stages_for(mode).map(|(index, _)| index).collect();
+        let missing: Vec<_> = stages.iter().copied().filter(|&index| self.kernels[index].is_none()).collect();
+        build::ahead(self.session, self.device, self.test, &missing)?;
+        for index in missing {
+            let kernel = build::stage(self.session, self.device, self.test, index)?;
+            self.observed.rigid_stages.extend(kernel.required_group.map(|_| index));
+            self.kernels[index] = Some(kernel);
         }
-        let (manifest, start) = (self.test.manifest(), Instant::now());
-        let stage = &manifest.stages[index];
-        // A driver may crash on an argument of the wrong kind. Those of proven manifests are known to be right.
-        let describe_args = !manifest.is_proven() && self.device.version() >= Some((1, 2));
-        let options = self.test.options(stage) + if describe_args { " -cl-kernel-arg-info" } else { "" };
-        let build = Build {
-            source: stage.source.text.clone(),
-            options: options.trim().into(),
-            entry: stage.entry().into(),
-            describe_args,
-        };
-        let reply = self.session.ask(Request::Build(build), Patience::Compiling);
-        self.observed.seconds.build += start.elapsed().as_secs_f64();
-        let Reply::Built(kernel) = reply.map_err(|fault| self.failed_build(fault, index))? else { unreachable!() };
-        self.observed.rigid_stages.extend(kernel.required_group.map(|_| index));
-        Ok(self.kernels[index].insert(kernel).clone())
-    }
-
-    fn failed_build(&mut self, fault: Fault, stage: usize) -> Stop {
-        // Some compilers refuse a kernel that wants too much local memory, before it can be asked how much.
-        static NO_ROOM: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(
-                r"(?i-u)(uses too much shared data|local memory[ -~]* exceeds|threadgroup memory[ -~]* exceeds)[ -~]*",
-            )
-            .unwrap()
-        });
-        match (fault.cause(), NO_ROOM.find(&self.session.notes())) {
-            (Some(Cause::Code(CL_COMPILER_NOT_AVAILABLE)), _) => {
-                Stop::Skip(format!("{}: {fault}", requirements::NO_COMPILER))
-            }
-            (Some(_), Some(words)) => Stop::Skip(format!("the device has too little local memory: {}", words.as_str())),
-            _ => Stop::Fault(fault.into(), Some(stage)),
-        }
+        Ok(stages.into_iter().filter_map(|index| self.kernels[index].clone()).collect())
     }
 }
 

@@ -3,8 +3,9 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::{Condvar, Mutex};
 use std::thread::{self, Scope};
+use std::time::{Duration, Instant};
 
 use super::{Run, outcome};
 use crate::diagnose::{Inquiry, Laboratory, Peers};
@@ -18,6 +19,10 @@ use crate::supervisor::{Device, Log, Session};
 const MOST_TIMEOUTS_IN_A_ROW: u32 = 4;
 const MOST_TIMEOUTS: u32 = 16;
 const MOST_WORKERS: usize = 8;
+/// A GPU's driver makes and ends contexts one at a time, at 0.2 s each. So workers beyond these start only once the
+/// others have taken no new test for `SLOW`, as when they compile with a cold cache.
+const EAGER_WORKERS: usize = 4;
+const SLOW: Duration = Duration::from_millis(500);
 /// Each worker has a context of its own, which takes a GPU's memory.
 const MEMORY_PER_WORKER: u64 = 2 << 30;
 /// One test's share of the progress bar.
@@ -82,12 +87,16 @@ struct Station<'a> {
     number: usize,
     laboratory: Laboratory<'a>,
     state: Mutex<State<'a>>,
+    changed: Condvar,
 }
 
 #[derive(Default)]
 struct State<'a> {
     jobs: VecDeque<Job<'a>>,
     workers: usize,
+    /// Whether the trivial kernel has run.
+    usable: bool,
+    last_taken: Option<Instant>,
     timeouts: Timeouts,
     /// What the driver printed outside failed tests.
     output: Log,
@@ -118,26 +127,53 @@ impl Timeouts {
 impl<'a> Station<'a> {
     fn new(run: &'a Run, device: &'a Device, number: usize, jobs: VecDeque<Job<'a>>) -> Self {
         let state = Mutex::new(State { jobs, workers: 1, ..State::default() });
-        Self { run, device, described: device.report(), number, laboratory: Laboratory::new(device), state }
+        Self {
+            run,
+            device,
+            described: device.report(),
+            number,
+            laboratory: Laboratory::new(device),
+            state,
+            changed: Condvar::new(),
+        }
     }
 
-    /// The first worker. It tries the device alone, so that one that allows a single context is not taken for broken.
+    /// The first worker. No other takes a test until this one has run the trivial kernel.
     fn lead<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>, mut session: Session, cores: usize) {
         let jobs = self.state.lock().unwrap().jobs.len();
+        let memory = self.device.number("CL_DEVICE_GLOBAL_MEM_SIZE").filter(|_| !self.device.is_cpu());
+        let room = memory.map_or(MOST_WORKERS, |memory| (memory / MEMORY_PER_WORKER) as usize);
+        for number in 1..cores.min(jobs).min(room).min(MOST_WORKERS) {
+            scope.spawn(move || self.assist(number));
+        }
         if jobs > 0 && self.ready(&mut session) {
-            let memory = self.device.number("CL_DEVICE_GLOBAL_MEM_SIZE").filter(|_| !self.device.is_cpu());
-            let room = memory.map_or(MOST_WORKERS, |memory| (memory / MEMORY_PER_WORKER) as usize);
-            for _ in 1..cores.min(jobs).min(room).min(MOST_WORKERS) {
-                scope.spawn(|| self.assist());
-            }
+            self.state.lock().unwrap().usable = true;
+            self.changed.notify_all();
             self.serve(&mut session);
         }
         self.close(session);
     }
 
-    fn assist(&self) {
+    /// Waits until `due` holds or no test is left to take, and says whether it holds.
+    fn wait(&self, due: impl Fn(&State) -> bool) -> bool {
+        let mut state = self.state.lock().unwrap();
+        while !state.jobs.is_empty() && !due(&state) {
+            state = self.changed.wait_timeout(state, SLOW / 16).unwrap().0;
+        }
+        due(&state)
+    }
+
+    /// A further worker. The first has a head start, so that a device that allows one context is not taken for broken.
+    fn assist(&self, number: usize) {
+        let (start, is_cpu) = (Instant::now(), self.device.is_cpu());
+        let slow = |state: &State| !is_cpu && state.last_taken.unwrap_or(start).elapsed() > SLOW;
+        if !self.wait(|state| state.usable && (is_cpu || number < EAGER_WORKERS) || slow(state)) {
+            return;
+        }
         let mut session = Session::on(self.device, &self.run.recorder);
-        match session.ensure_open(self.device) {
+        let opened = session.ensure_open(self.device);
+        match opened {
+            _ if !self.wait(|state| state.usable) => session.stop(),
             Ok(()) => {
                 self.state.lock().unwrap().workers += 1;
                 self.serve(&mut session);
@@ -165,6 +201,7 @@ impl<'a> Station<'a> {
             let mut state = self.state.lock().unwrap();
             // Tests that are alike lie together, and may hang alike. After a timeout, try the other end.
             let job = if state.timeouts.in_all % 2 == 1 { state.jobs.pop_back() } else { state.jobs.pop_front() };
+            state.last_taken = Some(Instant::now());
             drop(state);
             let Some(job) = job else { return };
             let result;

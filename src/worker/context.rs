@@ -13,12 +13,12 @@ use super::api::{self, Result, create, info, status};
 use super::channel::{self, optional};
 use super::memory::Memory;
 use super::program::Programs;
-use super::protocol::{Arg, Build, Kernel, Launch, Outcome, Step};
+use super::protocol::{Arg, Launch, Outcome, Step};
 
 pub struct Context {
     context: cl_context,
     queue: cl_command_queue,
-    programs: Programs,
+    pub programs: Programs,
     memory: Memory,
 }
 
@@ -37,10 +37,6 @@ impl Context {
         // SAFETY: the context is for this device. Every device supports profiling.
         let queue = unsafe { create!(clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE)) }?;
         Ok(Self { context, queue, programs: Programs::new(context, device), memory: Memory::new(context, queue) })
-    }
-
-    pub fn build(&mut self, build: Build) -> Result<Kernel> {
-        self.programs.build(build)
     }
 
     pub fn launch(&mut self, launch: &Launch) -> Result<Outcome> {

@@ -60,7 +60,8 @@ impl Worker {
             Request::Open(place) => {
                 self.context = Some(Context::open(self.platforms.platform(place.0)?, self.platforms.device(place)?)?);
             }
-            Request::Build(build) => return self.context().build(build).map(Reply::Built),
+            Request::BuildAhead(builds) => self.context().programs.build_ahead(&builds),
+            Request::Build(build) => return self.context().programs.build(&build).map(Reply::Built),
             Request::Launch(launch) => return self.context().launch(&launch).map(Reply::Launched),
             Request::Release => self.context().release(),
             Request::Close => {

@@ -4,49 +4,75 @@ use std::ffi::CString;
 use std::ptr::null_mut;
 
 use ocl::ffi::{self, cl_context, cl_device_id, cl_kernel, cl_program};
+use rayon::prelude::*;
 
 use super::api::{self, Result, create, info, status};
 use super::channel::{self, optional};
 use super::protocol::{Build, Event, Kernel, Space};
 
+/// More gain nothing on NVIDIA's driver.
+const THREADS: usize = 4;
+/// A compiler expects the stack of a main thread.
+const STACK_BYTES: usize = 16 << 20;
+
 pub struct Programs {
     context: cl_context,
     device: cl_device_id,
-    /// Each with its source and options, since stages may share one.
-    programs: Vec<(String, String, cl_program)>,
+    programs: Vec<Program>,
     kernels: Vec<(String, cl_kernel, cl_program)>,
 }
+
+/// Stages with the same source and options share one.
+struct Program {
+    source: String,
+    options: String,
+    handle: cl_program,
+    built: Result<()>,
+}
+
+// SAFETY: every OpenCL call but `clSetKernelArg`, which neither of these makes, may come from any thread.
+unsafe impl Sync for Programs {}
+// SAFETY: as above.
+unsafe impl Send for Program {}
 
 impl Programs {
     pub fn new(context: cl_context, device: cl_device_id) -> Self {
         Self { context, device, programs: Vec::new(), kernels: Vec::new() }
     }
 
-    pub fn build(&mut self, Build { source, options, entry, describe_args }: Build) -> Result<Kernel> {
-        let known = self.programs.iter().find(|known| (&known.0, &known.1) == (&source, &options));
-        let program = match known {
-            Some(&(.., program)) => program,
-            None => self.compile(source, options, &entry)?,
-        };
-        let name = c_string(&entry);
-        // SAFETY: the program is built and the name is a C string.
-        let kernel = unsafe { create!(clCreateKernel(program, name.as_ptr())) }?;
-        self.kernels.push((entry, kernel, program));
-        Ok(self.describe(kernel, describe_args))
+    pub fn build_ahead(&mut self, builds: &[Build]) {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(THREADS).stack_size(STACK_BYTES).build();
+        let compile = || builds.iter().par_bridge().filter_map(|build| self.compile(build).ok()).collect::<Vec<_>>();
+        let programs = pool.map(|pool| pool.install(compile));
+        self.programs.extend(programs.unwrap_or_default());
     }
 
-    fn compile(&mut self, source: String, options: String, entry: &str) -> Result<cl_program> {
-        // Some drivers look for the terminator although they are given the length.
-        let (text, flags) = (c_string(&source), c_string(&options));
-        // SAFETY: there is one string, of that length.
-        let program =
-            unsafe { create!(clCreateProgramWithSource(self.context, 1, &text.as_ptr(), &text.count_bytes())) }?;
+    pub fn build(&mut self, build: &Build) -> Result<Kernel> {
+        let Build { source, options, entry, describe_args } = build;
         channel::send(&Event::Note(format!("building {entry} with the options: {options}")));
+        let known = self.programs.iter().position(|known| (&known.source, &known.options) == (source, options));
+        if known.is_none() {
+            self.programs.push(self.compile(build)?);
+        }
+        let Program { handle, ref built, .. } = self.programs[known.unwrap_or(self.programs.len() - 1)];
+        self.note_build(handle, entry, built.is_err());
+        built.clone()?;
+        let name = c_string(entry);
+        // SAFETY: the program is built and the name is a C string.
+        let kernel = unsafe { create!(clCreateKernel(handle, name.as_ptr())) }?;
+        self.kernels.push((entry.clone(), kernel, handle));
+        Ok(self.describe(kernel, *describe_args))
+    }
+
+    fn compile(&self, Build { source, options, .. }: &Build) -> Result<Program> {
+        // Some drivers look for the terminator although they are given the length.
+        let (text, flags) = (c_string(source), c_string(options));
+        // SAFETY: there is one string, of that length.
+        let handle =
+            unsafe { create!(clCreateProgramWithSource(self.context, 1, &text.as_ptr(), &text.count_bytes())) }?;
         // SAFETY: there is one device, the options are a C string, and with no callback the call blocks.
-        let built = unsafe { status!(clBuildProgram(program, 1, &self.device, flags.as_ptr(), None, null_mut())) };
-        self.note_build(program, entry, built.is_err());
-        self.programs.push((if built.is_ok() { source } else { String::new() }, options, program));
-        built.map(|()| program)
+        let built = unsafe { status!(clBuildProgram(handle, 1, &self.device, flags.as_ptr(), None, null_mut())) };
+        Ok(Program { source: source.clone(), options: options.clone(), handle, built })
     }
 
     /// After a failure, a query that fails too is part of that failure, and no problem of its own.
@@ -118,8 +144,8 @@ impl Programs {
         for (_, kernel, _) in self.kernels.drain(..) {
             optional(unsafe { status!(clReleaseKernel(kernel)) });
         }
-        for (.., program) in self.programs.drain(..) {
-            optional(unsafe { status!(clReleaseProgram(program)) });
+        for program in self.programs.drain(..) {
+            optional(unsafe { status!(clReleaseProgram(program.handle)) });
         }
     }
 }

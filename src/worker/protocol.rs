@@ -17,6 +17,8 @@ pub enum Request {
     DescribeDevice(Place),
     /// Makes the context and the queue.
     Open(Place),
+    /// Compiles these side by side, so that `Build` finds them ready, and tells of any that failed.
+    BuildAhead(Vec<Build>),
     Build(Build),
     Launch(Launch),
     /// Releases all kernels, programs and buffers.
@@ -94,7 +96,7 @@ pub enum Cause {
     Other(String),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Build {
     pub source: String,
     pub options: String,
