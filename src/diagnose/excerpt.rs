@@ -9,8 +9,8 @@ use crate::redact::Text;
 
 /// Lines shown on each side.
 const CONTEXT: usize = 2;
-/// Oclgrind's compiler ignores `#line`, and counts the lines of the expanded source under this name.
-const EXPANDED: &str = "input.cl";
+/// NVIDIA's compiler and Oclgrind's ignore `#line`, and count the lines of the expanded source under these names.
+const EXPANDED: [&str; 2] = ["<kernel>", "input.cl"];
 
 pub struct Excerpt {
     /// The compiler's own line.
@@ -24,17 +24,17 @@ impl Excerpt {
     pub fn of_error(log: &str, source: &Source) -> Option<Self> {
         static ERROR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?i-u)\berror\b").unwrap());
         let errors = || log.rsplit("\nbuild log:").take(1).flat_map(str::lines).filter(|line| ERROR.is_match(line));
-        let placed = errors().find_map(|line| Some((line, Some(Self::lines(line, source)?))));
+        let errors = || errors().map(|line| in_our_terms(line.trim(), source));
+        let placed = errors().find_map(|line| Self::lines(&line, source).map(|lines| (line, Some(lines))));
         let (complaint, lines) = placed.or_else(|| Some((errors().next()?, None)))?;
-        Some(Self { complaint: shortened(complaint.trim(), 300), lines })
+        Some(Self { complaint: shortened(&complaint, 300), lines })
     }
 
     /// The lines around the first place that `text` names as `a.cl:7`, `a.cl(7)` or `"a.cl", line 7`.
     pub fn lines(text: &str, source: &Source) -> Option<String> {
         let named =
             source.files.keys().filter_map(|name| mention(text, name).map(|(at, line)| (at, name.as_str(), line)));
-        let expanded = || mention(text, EXPANDED).and_then(|(_, line)| origin(&source.text, line));
-        let (name, number) = named.min().map(|(_, name, line)| (name, line)).or_else(expanded)?;
+        let (_, name, number) = named.min()?;
         let around = (1..).zip(source.files.get(name)?.lines()).filter(|(other, _)| number.abs_diff(*other) <= CONTEXT);
         let show = |(other, line): (usize, &str)| {
             format!("\n{} {other:>4} | {}", if other == number { '>' } else { ' ' }, shortened(line, 160))
@@ -55,6 +55,16 @@ fn mention(text: &str, name: &str) -> Option<(usize, usize)> {
         let rest = [":", "(", "\", line "].iter().find_map(|mark| text[at + name.len()..].strip_prefix(mark))?;
         Some((at, rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?))
     })
+}
+
+/// A complaint about a line of the expanded source, made to name the file and line from which that came.
+fn in_our_terms(complaint: &str, source: &Source) -> String {
+    let translated = EXPANDED.iter().find_map(|expanded| {
+        let (_, number) = mention(complaint, expanded)?;
+        let (name, line) = origin(&source.text, number)?;
+        Some(complaint.replacen(&format!("{expanded}:{number}"), &format!("{name}:{line}"), 1))
+    });
+    translated.unwrap_or_else(|| complaint.into())
 }
 
 /// The file and line from which a line of the expanded source came.

@@ -166,8 +166,12 @@ impl<'a> Station<'a> {
     /// A further worker. The first has a head start, so that a device that allows one context is not taken for broken.
     fn assist(&self, number: usize) {
         let (start, is_cpu) = (Instant::now(), self.device.is_cpu());
-        let slow = |state: &State| !is_cpu && state.last_taken.unwrap_or(start).elapsed() > SLOW;
-        if !self.wait(|state| state.usable && (is_cpu || number < EAGER_WORKERS) || slow(state)) {
+        let due = |state: &State| match number {
+            _ if is_cpu => state.usable,
+            ..EAGER_WORKERS => state.usable || start.elapsed() > SLOW / 2,
+            _ => state.last_taken.unwrap_or(start).elapsed() > SLOW,
+        };
+        if !self.wait(due) {
             return;
         }
         let mut session = Session::on(self.device, &self.run.recorder);

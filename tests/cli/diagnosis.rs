@@ -235,5 +235,5 @@ fn what_oclgrind_prints_fails_the_test_with_its_line() {
 fn a_build_error_on_oclgrind_names_our_file_and_line() {
     let sandbox = planted("#include \"h.cl\"\nout[i] = nope;");
     sandbox.write("h.cl", "\n\n\n");
-    on_oclgrind(&sandbox).exits(1).says("k.cl:5\n").says(">    5 | out[i] = nope;");
+    on_oclgrind(&sandbox).exits(1).says("k.cl:5:10: error").says(">    5 | out[i] = nope;");
 }

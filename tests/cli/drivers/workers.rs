@@ -118,18 +118,15 @@ fn a_worker_s_end_is_known_even_if_clvet_was_started_with_its_children_ignored()
 
 #[test]
 fn stages_that_are_compiled_side_by_side_are_built_once_and_fail_by_name() {
-    let rig = Rig::with("CL_PLATFORM_NAME = NVIDIA CUDA");
-    let stage = |name| format!("[[stage]]\nsource = '{name}.cl'\nentry = '{name}'\nargs = ['in', 'out']\n");
-    let vector = "[[vector]]\ninput.in = '01020304'\nexpect.out = '01020304'\n";
-    let buffers = "buffers = { in.item_bytes = 4, out.item_bytes = 4 }\n";
-    rig.write("m/both.toml", [buffers, &stage("first"), &stage("second"), vector].concat());
-    rig.run("--kernel both").exits(0);
-    rig.write("m/second.cl", kernel("second") + "\nnope");
-    rig.run("--kernel both").exits(1).says("building stage `second`").says("second.cl:2");
+    let run = |rules: &str, ending: &str| {
+        let rig = Rig::with(&format!("CL_PLATFORM_NAME = NVIDIA CUDA; {rules}"));
+        let stages = manifest("first").replace("] }]", "] }, { source = 'b.cl', entry = 'b', args = ['in', 'out'] }]");
+        rig.write("m/first.toml", stages).write("m/b.cl", kernel("b") + ending);
+        rig.run("--kernel first")
+    };
     // The trivial kernel's build, then one for each stage.
-    let strict = Rig::with("CL_PLATFORM_NAME = NVIDIA CUDA; clBuildProgram from:4 = crash");
-    strict.write("m/both.toml", [buffers, &stage("first"), &stage("second"), vector].concat());
-    strict.run("--kernel both").exits(0);
+    run("clBuildProgram from:4 = crash", "").exits(0);
+    run("", "\nnope").exits(1).says("building stage `b`").says("b.cl:2");
 }
 
 #[test]
