@@ -3,7 +3,7 @@
 use num_integer::{gcd, lcm};
 
 use super::Stop;
-use crate::manifest::{Arg, Mode, Shape, Stage};
+use crate::manifest::{Arg, Manifest, Mode, Shape, Stage};
 use crate::plan::Test;
 use crate::supervisor::Device;
 use crate::worker::protocol::{Kernel, Space};
@@ -68,39 +68,16 @@ impl Fit {
         resize: Option<usize>,
     ) -> Result<Self, Stop> {
         let manifest = test.manifest();
-        let limit =
-            |property| device.number(property).map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX));
         let mut stages = Vec::new();
-        let mut constant = vec![false; manifest.buffers.len()];
-        let mut ceilings = vec![None; manifest.buffers.len()];
         for ((index, stage), kernel) in manifest.stages_for(mode).zip(kernels) {
             check_arguments(stage, &kernel)?;
             // A declared need has been checked already, and some drivers overstate a kernel's.
             if test.set.requires.iter().all(|requires| requires.local_memory.is_none()) {
-                check_local_memory(stage, &kernel, limit("CL_DEVICE_LOCAL_MEM_SIZE") as u64)?;
-            }
-            for (place, arg) in stage.args.iter().enumerate() {
-                let Arg::Buffer(id) = *arg else { continue };
-                let (buffer, most) = (&manifest.buffers[id], limit("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"));
-                let space = kernel.args.as_ref().and_then(|spaces| spaces[place]);
-                constant[id] |=
-                    space.map_or(buffer.is_shared() && buffer.bytes <= most, |space| space == Space::Constant);
-                ceilings[id] =
-                    Some(limit("CL_DEVICE_MAX_MEM_ALLOC_SIZE").min(if constant[id] { most } else { usize::MAX }));
+                check_local_memory(stage, &kernel, limit(device, "CL_DEVICE_LOCAL_MEM_SIZE") as u64)?;
             }
             let shape = stage.shape(&test.set).expect("shapes are checked when tests are planned");
             let local = local_size(stage, &shape, &kernel, device, resize)?;
             stages.push(Fitted { index, kernel, shape, local });
-        }
-        for (_, stage) in manifest.stages_for(mode) {
-            // Some devices hold all of a kernel's constant buffers to the limit together, guards included.
-            let tables: Vec<_> =
-                stage.buffers().filter(|&id| constant[id] && manifest.buffers[id].is_shared()).collect();
-            let bytes = tables.iter().map(|&id| manifest.buffers[id].bytes).sum();
-            let Some(spare) = limit("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE").checked_sub(bytes) else { continue };
-            for &id in &tables {
-                ceilings[id] = ceilings[id].min(Some(manifest.buffers[id].bytes + spare / tables.len()));
-            }
         }
 
         let mut group = stages.iter().map(Fitted::group).fold(1, |all, one| lcm(all, one).min(1 << 31));
@@ -111,7 +88,7 @@ impl Fit {
             Some(fitted.shape.global.as_ref()?.iter().product::<usize>().div_ceil(fitted.shape.lanes))
         };
         let fixed = stages.iter().filter(on_slots).filter_map(items).max();
-        let mut most = match fixed {
+        let most = match fixed {
             Some(items) => {
                 group = items.next_multiple_of(group);
                 group
@@ -126,39 +103,82 @@ impl Fit {
             )));
         }
 
-        let (mut shared, mut per_item, mut moved) = (0usize, 0usize, 0usize);
-        for (buffer, ceiling) in manifest.buffers.iter().zip(&ceilings).filter_map(|(buffer, c)| Some((buffer, (*c)?)))
-        {
-            let least = if buffer.is_shared() { buffer.bytes } else { buffer.bytes.saturating_mul(group) };
-            if least > ceiling {
-                return Err(Stop::Skip(format!(
-                    "`{}` needs {least} bytes of memory; the device's limit is {ceiling}",
-                    buffer.name
-                )));
-            }
-            if buffer.is_shared() {
-                shared += buffer.bytes;
-            } else {
-                most = most.min(ceiling.saturating_sub(super::launch::GUARD) / buffer.bytes);
-                per_item += buffer.bytes;
-                moved += if mode == Mode::Items && !buffer.scratch { buffer.bytes } else { 0 };
-            }
-        }
-        let (least, memory) =
-            (per_item.saturating_mul(group).saturating_add(shared), limit("CL_DEVICE_GLOBAL_MEM_SIZE"));
-        if least > memory {
-            return Err(Stop::Skip(format!("one work-group needs {least} bytes of memory; the device has {memory}")));
-        }
-        // Other workers, and a desktop, need their share.
-        let cap = if device.is_cpu() || memory == usize::MAX { 64 << 20 } else { u32::MAX as usize };
-        let budget = (memory / 16).min(cap).saturating_sub(shared);
-        most = most.min(budget / per_item.max(1)).min(MOST_MOVED / moved.max(1));
+        let ceilings = ceilings(manifest, device, &stages);
+        let most = most.min(items_in_memory(manifest, device, mode, &ceilings, group)?);
         // On a GPU, all compute units would wait for those that have one work-group more. With only a few waves,
         // rounding down would lose more than that.
         let wave = lcm(group, device.compute_units() * WAVE);
         let step = if !device.is_cpu() && most >= 4 * wave { wave } else { group };
         Ok(Self { stages, group, most: (most - most % step).max(group), ceilings })
     }
+}
+
+/// A size that the device states. One that it would not say is no limit.
+fn limit(device: &Device, property: &str) -> usize {
+    device.number(property).map_or(usize::MAX, |limit| limit.try_into().unwrap_or(usize::MAX))
+}
+
+/// See [`Fit::ceilings`].
+fn ceilings(manifest: &Manifest, device: &Device, stages: &[Fitted]) -> Vec<Option<usize>> {
+    let mut constant = vec![false; manifest.buffers.len()];
+    let mut ceilings = vec![None; manifest.buffers.len()];
+    for Fitted { index, kernel, .. } in stages {
+        for (place, arg) in manifest.stages[*index].args.iter().enumerate() {
+            let Arg::Buffer(id) = *arg else { continue };
+            let (buffer, most) = (&manifest.buffers[id], limit(device, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE"));
+            let space = kernel.args.as_ref().and_then(|spaces| spaces[place]);
+            constant[id] |= space.map_or(buffer.is_shared() && buffer.bytes <= most, |space| space == Space::Constant);
+            ceilings[id] =
+                Some(limit(device, "CL_DEVICE_MAX_MEM_ALLOC_SIZE").min(if constant[id] { most } else { usize::MAX }));
+        }
+    }
+    for stage in stages.iter().map(|fitted| &manifest.stages[fitted.index]) {
+        // Some devices hold all of a kernel's constant buffers to the limit together, guards included.
+        let tables: Vec<_> = stage.buffers().filter(|&id| constant[id] && manifest.buffers[id].is_shared()).collect();
+        let bytes = tables.iter().map(|&id| manifest.buffers[id].bytes).sum();
+        let Some(spare) = limit(device, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE").checked_sub(bytes) else { continue };
+        for &id in &tables {
+            ceilings[id] = ceilings[id].min(Some(manifest.buffers[id].bytes + spare / tables.len()));
+        }
+    }
+    ceilings
+}
+
+/// The most items that a launch has the memory for. It is a skip if not even `group` of them fit.
+fn items_in_memory(
+    manifest: &Manifest,
+    device: &Device,
+    mode: Mode,
+    ceilings: &[Option<usize>],
+    group: usize,
+) -> Result<usize, Stop> {
+    let mut most = usize::MAX;
+    let (mut shared, mut per_item, mut moved) = (0usize, 0usize, 0usize);
+    for (buffer, ceiling) in manifest.buffers.iter().zip(ceilings).filter_map(|(buffer, c)| Some((buffer, (*c)?))) {
+        let least = if buffer.is_shared() { buffer.bytes } else { buffer.bytes.saturating_mul(group) };
+        if least > ceiling {
+            return Err(Stop::Skip(format!(
+                "`{}` needs {least} bytes of memory; the device's limit is {ceiling}",
+                buffer.name
+            )));
+        }
+        if buffer.is_shared() {
+            shared += buffer.bytes;
+        } else {
+            most = most.min(ceiling.saturating_sub(super::launch::GUARD) / buffer.bytes);
+            per_item += buffer.bytes;
+            moved += if mode == Mode::Items && !buffer.scratch { buffer.bytes } else { 0 };
+        }
+    }
+    let (least, memory) =
+        (per_item.saturating_mul(group).saturating_add(shared), limit(device, "CL_DEVICE_GLOBAL_MEM_SIZE"));
+    if least > memory {
+        return Err(Stop::Skip(format!("one work-group needs {least} bytes of memory; the device has {memory}")));
+    }
+    // Other workers, and a desktop, need their share.
+    let cap = if device.is_cpu() || memory == usize::MAX { 64 << 20 } else { u32::MAX as usize };
+    let budget = (memory / 16).min(cap).saturating_sub(shared);
+    Ok(most.min(budget / per_item.max(1)).min(MOST_MOVED / moved.max(1)))
 }
 
 fn check_arguments(stage: &Stage, kernel: &Kernel) -> Result<(), Stop> {
